@@ -1,0 +1,1 @@
+"""Design a flapping hydrofoil: simulate, fit a surrogate and search it."""

@@ -1,0 +1,1 @@
+"""What is designed: sections, motions, cases and the design space."""
