@@ -1,0 +1,29 @@
+"""Allowed values, declared beside each setting, and the error that bad input raises."""
+
+from dataclasses import dataclass
+
+
+class InputError(ValueError):
+    """The user's settings or files cannot be used. The message names the cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Bounds on a number, for use as `Annotated[float, Limits(above=0)]`."""
+
+    above: float | None = None
+    at_least: float | None = None
+    below: float | None = None
+    at_most: float | None = None
+
+    def admits(self, value: float) -> bool:
+        return (
+            (self.above is None or value > self.above)
+            and (self.at_least is None or value >= self.at_least)
+            and (self.below is None or value < self.below)
+            and (self.at_most is None or value <= self.at_most)
+        )
+
+    def __str__(self) -> str:
+        bounds = ((name.replace("_", " "), bound) for name, bound in vars(self).items())
+        return " and ".join(f"{name} {bound:,}" for name, bound in bounds if bound is not None)
