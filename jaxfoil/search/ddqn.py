@@ -1,0 +1,172 @@
+"""Train a Double DQN in parallel environments, as one compiled loop."""
+
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, Key
+
+from jaxfoil.search import environment, replay
+from jaxfoil.search.environment import Walker
+from jaxfoil.search.learner import Learner, new_learner, sharpened, update
+from jaxfoil.search.network import Parameters, QNetwork, initial_parameters
+from jaxfoil.search.problem import Numbers, Shapes, World
+from jaxfoil.search.replay import Replay
+
+SETTLED_SHARE = 0.999  # of the checked starts
+DIVERGED_ERROR = 100  # times the largest value that the rewards allow
+DRAW_RANGE = 2.0**31  # random draws are the integers below this
+
+
+class Curve(NamedTuple):
+    """Training's own checks, one after each round."""
+
+    loss: Float[Array, " rounds"]  # mean squared error of the round's updates
+    end_reward: Float[Array, " rounds"]  # where the greedy policy ends, averaged over starts
+    settled_share: Float[Array, " rounds"]  # of starts that end near the best reward met so far
+
+
+class Trained(NamedTuple):
+    parameters: Parameters
+    ends: Int[Array, " designs"]  # where the greedy policy ends from each design
+    rounds: Int[Array, ""]  # entries of the curve beyond this are NaN
+    curve: Curve
+    settled: Bool[Array, ""]
+    diverged: Bool[Array, ""]
+
+
+class Agent(NamedTuple):
+    """Everything that survives a step."""
+
+    learner: Learner
+    walkers: Walker
+    memory: Replay
+    best_row: Int[Array, ""]  # the best design that any environment has met
+    best_reward: Float[Array, ""]
+
+
+def epsilon(numbers: Numbers, rounds_done: Float[Array, ""]) -> Float[Array, ""]:
+    progress = jnp.minimum(rounds_done / numbers.exploration_rounds, 1)
+    return numbers.epsilon_start + progress * (numbers.epsilon_end - numbers.epsilon_start)
+
+
+def q_network(world: World, shapes: Shapes) -> QNetwork:
+    return QNetwork(shapes.hidden_layers, shapes.hidden_width, world.destinations.shape[1])
+
+
+def new_agent(world: World, shapes: Shapes, numbers: Numbers, key: Key[Array, ""]) -> Agent:
+    designs, inputs = world.observations.shape
+    parameters = initial_parameters(q_network(world, shapes), inputs, key)
+    # Evenly spread rows and ages: restarts then come a few at every step, not all at once.
+    rows = np.arange(shapes.environments) * designs // shapes.environments
+    ages = np.arange(shapes.environments) % shapes.episode_steps
+    walkers = Walker(jnp.asarray(rows, jnp.int32), jnp.asarray(ages, jnp.int32))
+    memory = replay.empty_replay(shapes.replay_size, shapes.environments)
+    return Agent(
+        new_learner(parameters, numbers), walkers, memory, jnp.int32(0), jnp.float32(-jnp.inf)
+    )
+
+
+def act(
+    world: World,
+    shapes: Shapes,
+    numbers: Numbers,
+    agent: Agent,
+    draws: Int[Array, "4 environments"],
+) -> Agent:
+    """Take one ε-greedy step in every environment, and remember it."""
+    designs, actions = world.destinations.shape
+    explore_draw, action_draw, restart_draw, row_draw = draws
+    explores = explore_draw / DRAW_RANGE < epsilon(numbers, agent.memory.steps / shapes.round_steps)
+    seen = world.observations[agent.walkers.row]
+    greedy = q_network(world, shapes).values(agent.learner.online, seen).argmax(axis=-1)
+    action = jnp.where(explores, action_draw % actions, greedy)
+    from_best = restart_draw / DRAW_RANGE < numbers.restart_share
+    restart_row = jnp.where(from_best, agent.best_row, row_draw % designs)
+
+    step = partial(environment.step, world.destinations, numbers.rewards, shapes.episode_steps)
+    walkers, latest = jax.vmap(step)(agent.walkers, action, restart_row)
+    top = latest.reward.argmax()
+    best_row = jnp.where(
+        latest.reward[top] > agent.best_reward, latest.next_row[top], agent.best_row
+    )
+    best_reward = jnp.maximum(latest.reward[top], agent.best_reward)
+    return Agent(agent.learner, walkers, replay.add(agent.memory, latest), best_row, best_reward)
+
+
+def learn(
+    world: World, shapes: Shapes, numbers: Numbers, agent: Agent, draws: Int[Array, "updates batch"]
+) -> tuple[Agent, Float[Array, " updates"]]:
+    """Update the networks on batches from replay. Also returns the losses."""
+    batches = replay.sample(agent.memory, draws)
+    if shapes.sharpen_reward:
+        # Replay keeps raw rewards, because the best one moves. The factor keeps values within 1.
+        nearness = sharpened(batches.reward, agent.best_reward, numbers.resolution)
+        batches = batches._replace(reward=(1 - numbers.gamma) * nearness)
+    one_update = partial(update, q_network(world, shapes), world.observations, numbers)
+    learner, losses = jax.lax.scan(one_update, agent.learner, batches)
+    return agent._replace(learner=learner), losses
+
+
+def check(
+    world: World,
+    shapes: Shapes,
+    numbers: Numbers,
+    agent: Agent,
+    before: Trained,
+    loss: Float[Array, ""],
+) -> Trained:
+    """Follow the greedy policy after a round, and judge it by the agent's own experience."""
+    values = q_network(world, shapes).values(agent.learner.online, world.observations)
+    ends = environment.policy_ends(world.destinations, values.argmax(axis=-1))
+    end_rewards = numbers.rewards[ends]
+    near_best = end_rewards >= agent.best_reward - numbers.resolution
+    latest = Curve(loss, *jnp.stack([end_rewards, near_best]).mean(axis=1, where=world.checked))
+    curve = jax.tree.map(lambda past, now: past.at[before.rounds].set(now), before.curve, latest)
+    # Adam's bounded steps can leave a diverged network finite, so size counts as well as NaN.
+    largest_value = 1 + abs(agent.memory.transitions.reward).max() / (1 - numbers.gamma)
+    sound = abs(values).max() < DIVERGED_ERROR * largest_value
+    settled = latest.settled_share >= SETTLED_SHARE
+    return Trained(agent.learner.online, ends, before.rounds + 1, curve, settled, ~sound)
+
+
+@partial(jax.jit, static_argnames="shapes")
+def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
+    """Train one agent. `jax.vmap(train, in_axes=(None, None, 0))` trains a batch of them."""
+    key = jax.random.key(numbers.seed)
+    for_acting = 4 * shapes.environments
+
+    def act_and_learn(agent: Agent, _: None) -> tuple[Agent, Float[Array, " updates"]]:
+        # One draw serves the whole step: each call of the generator adds to the compilation.
+        count = for_acting + shapes.updates_per_step * shapes.batch_size
+        bits = jax.random.bits(jax.random.fold_in(key, agent.memory.steps), (count,), jnp.uint32)
+        draws = (bits >> 1).astype(jnp.int32)
+        agent = act(world, shapes, numbers, agent, draws[:for_acting].reshape(4, -1))
+        return learn(
+            world, shapes, numbers, agent, draws[for_acting:].reshape(-1, shapes.batch_size)
+        )
+
+    def one_round(state: tuple[Agent, Trained]) -> tuple[Agent, Trained]:
+        agent, losses = jax.lax.scan(act_and_learn, state[0], length=shapes.round_steps)
+        return agent, check(world, shapes, numbers, agent, state[1], losses.mean())
+
+    def unfinished(state: tuple[Agent, Trained]) -> Bool[Array, ""]:
+        so_far = state[1]
+        # Until exploration ends, a better design may still turn up.
+        explored = so_far.rounds >= numbers.exploration_rounds
+        done = numbers.stop_when_settled & so_far.settled & explored
+        return (so_far.rounds < shapes.max_rounds) & ~done & ~so_far.diverged
+
+    agent = new_agent(world, shapes, numbers, key)
+    blank = jnp.full(shapes.max_rounds, jnp.nan, jnp.float32)
+    untrained = Trained(
+        parameters=agent.learner.online,
+        ends=jnp.zeros(len(world.destinations), jnp.int32),
+        rounds=jnp.int32(0),
+        curve=Curve(blank, blank, blank),
+        settled=jnp.bool(False),
+        diverged=jnp.bool(False),
+    )
+    return jax.lax.while_loop(unfinished, one_round, (agent, untrained))[1]

@@ -1,0 +1,85 @@
+"""The trainer's inputs, split by how runs may share them: a lattice, shapes, and numbers."""
+
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, UInt32
+
+from jaxfoil.design.space import Lattice
+from jaxfoil.search.actions import build_actions
+from jaxfoil.search.network import encoded_states
+from jaxfoil.search.settings import AgentSettings
+
+TEST_STARTS = 256
+
+
+class World(NamedTuple):
+    """What all runs on one lattice share."""
+
+    observations: Float[Array, "designs inputs"]
+    destinations: Int[Array, "designs actions"]
+    checked: Bool[Array, " designs"]  # starts that training may judge itself by: no test start
+
+
+class Shapes(NamedTuple):
+    """Static settings: each combination compiles once."""
+
+    environments: int
+    episode_steps: int
+    round_steps: int
+    max_rounds: int
+    updates_per_step: int
+    batch_size: int
+    replay_size: int
+    hidden_layers: int
+    hidden_width: int
+    sharpen_reward: bool
+
+
+class Numbers(NamedTuple):
+    """Traced settings. Stack several runs' numbers to `vmap` over them."""
+
+    seed: UInt32[Array, ""]
+    rewards: Float[Array, " designs"]
+    resolution: Float[Array, ""]  # in units of reward
+    learning_rate: Float[Array, ""]
+    gamma: Float[Array, ""]
+    tau: Float[Array, ""]
+    epsilon_start: Float[Array, ""]
+    epsilon_end: Float[Array, ""]
+    exploration_rounds: Float[Array, ""]
+    restart_share: Float[Array, ""]
+    stop_when_settled: Bool[Array, ""]
+
+
+def held_out_starts(designs: int) -> Int[np.ndarray, " starts"]:
+    """The random starts that measure success: the same for every run, so that runs compare.
+
+    A small lattice gives half of its designs, and keeps the rest for training's own checks.
+    """
+    count = min(TEST_STARTS, (designs + 1) // 2)
+    return np.random.default_rng(0).choice(designs, count, replace=False)
+
+
+def build_world(lattice: Lattice, settings: AgentSettings) -> World:
+    designs = len(lattice.levels)
+    observations = encoded_states(lattice) if settings.encode_state else lattice.state
+    checked = ~np.isin(np.arange(designs), held_out_starts(designs))
+    return jax.device_put(World(observations, build_actions(lattice).destinations, checked))
+
+
+def shapes_of(settings: AgentSettings) -> Shapes:
+    return Shapes(*(getattr(settings, name) for name in Shapes._fields))
+
+
+def numbers_of(
+    rewards: Float[np.ndarray, " designs"], tolerance: float, settings: AgentSettings, seed: int
+) -> Numbers:
+    """Fixed types, so that `gamma=0` and `gamma=0.9` share a compilation."""
+    # A flat table has no tolerance, but sharpening divides by the resolution.
+    resolution = max(settings.resolution * tolerance, 1e-30)
+    given = vars(settings) | {"seed": seed, "rewards": rewards, "resolution": resolution}
+    types = {"seed": np.uint32, "stop_when_settled": bool}
+    arrays = (np.asarray(given[name], types.get(name, np.float32)) for name in Numbers._fields)
+    return Numbers(*jax.device_put(list(arrays)))
