@@ -79,7 +79,7 @@ def _tied_variables(lattice: Lattice) -> list[int]:
 
 
 def _nearest_valid(lattice: Lattice, tied: list[int], wanted: Levels, held: int) -> Levels:
-    """Replace each missing combination of the tied variables, keeping the level in column `held`."""
+    """Replace each missing combination of the tied variables, keeping column `held` as it is."""
     counts = np.array(level_counts(lattice))[tied]
     valid_codes = np.unique(np.ravel_multi_index(lattice.levels[:, tied].T, counts))
     codes, back = np.unique(np.ravel_multi_index(wanted.T, counts), return_inverse=True)

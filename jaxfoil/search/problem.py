@@ -11,7 +11,7 @@ from jaxfoil.search.actions import build_actions
 from jaxfoil.search.network import encoded_states
 from jaxfoil.search.settings import AgentSettings
 
-TEST_STARTS = 256
+HELD_OUT_STARTS = 256
 
 
 class World(NamedTuple):
@@ -19,7 +19,7 @@ class World(NamedTuple):
 
     observations: Float[Array, "designs inputs"]
     destinations: Int[Array, "designs actions"]
-    checked: Bool[Array, " designs"]  # starts that training may judge itself by: no test start
+    checked: Bool[Array, " designs"]  # see `checked_starts`
 
 
 class Shapes(NamedTuple):
@@ -58,15 +58,20 @@ def held_out_starts(designs: int) -> Int[np.ndarray, " starts"]:
 
     A small lattice gives half of its designs, and keeps the rest for training's own checks.
     """
-    count = min(TEST_STARTS, (designs + 1) // 2)
+    count = min(HELD_OUT_STARTS, (designs + 1) // 2)
     return np.random.default_rng(0).choice(designs, count, replace=False)
 
 
-def build_world(lattice: Lattice, settings: AgentSettings) -> World:
-    designs = len(lattice.levels)
-    observations = encoded_states(lattice) if settings.encode_state else lattice.state
+def checked_starts(designs: int) -> Bool[np.ndarray, " designs"]:
+    """Mark the starts that may stop training and choose the pick: all that are not held out."""
     checked = ~np.isin(np.arange(designs), held_out_starts(designs))
-    return jax.device_put(World(observations, build_actions(lattice).destinations, checked))
+    return checked if designs > 1 else ~checked  # a lone design has to serve as both
+
+
+def build_world(lattice: Lattice, settings: AgentSettings) -> World:
+    observations = encoded_states(lattice) if settings.encode_state else lattice.state
+    arrays = observations, build_actions(lattice).destinations, checked_starts(len(observations))
+    return World(*jax.device_put(arrays))
 
 
 def shapes_of(settings: AgentSettings) -> Shapes:

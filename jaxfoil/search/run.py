@@ -10,7 +10,13 @@ from jaxtyping import Float, Int
 from jaxfoil.design.space import Lattice
 from jaxfoil.search.ddqn import Trained, train
 from jaxfoil.search.network import Parameters
-from jaxfoil.search.problem import build_world, held_out_starts, numbers_of, shapes_of
+from jaxfoil.search.problem import (
+    build_world,
+    checked_starts,
+    held_out_starts,
+    numbers_of,
+    shapes_of,
+)
 from jaxfoil.search.settings import AgentSettings
 
 type Rewards = Float[np.ndarray, " designs"]
@@ -23,7 +29,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """Training's own check after one round. It uses neither the exact optimum nor a test start."""
+    """Training's own check after one round. It uses no exact optimum and no held-out start."""
 
     env_steps: int
     loss: float
@@ -49,7 +55,7 @@ class SearchResult:
 def search(
     lattice: Lattice, rewards: Rewards, tolerance: float, settings: AgentSettings, seed: int
 ) -> SearchResult:
-    """Train an agent on a reward for each design. Ending within `tolerance` of the best succeeds."""
+    """Train an agent on a reward for each design, and judge it with the given `tolerance`."""
     if rewards.shape != (len(lattice.levels),) or not rewards.size:
         raise ValueError(
             f"Expected a reward for each of {len(lattice.levels)} designs: {rewards.shape}."
@@ -62,7 +68,7 @@ def search(
 
 
 def success_rate(ends: Int[np.ndarray, " designs"], rewards: Rewards, tolerance: float) -> float:
-    """The share of the test starts from which a policy ends within `tolerance` of the exact best."""
+    """The share of held-out starts from which a policy ends within `tolerance` of the best."""
     regret = rewards.max() - rewards[ends[held_out_starts(len(rewards))]]
     return float(np.mean(regret <= tolerance))
 
@@ -83,13 +89,11 @@ def score(
     if trained.diverged:
         return bare
     ends = np.asarray(trained.ends)
-    # A lattice of one design has no start to spare.
-    voters = np.delete(ends, held_out_starts(len(ends))) if len(ends) > 1 else ends
     checks = np.column_stack(trained.curve)[:rounds].tolist()
     return replace(
         bare,
         status=Status.OK,
-        pick=int(np.bincount(voters).argmax()),
+        pick=int(np.bincount(ends[checked_starts(len(ends))]).argmax()),
         success_rate=success_rate(ends, rewards, tolerance),
         settled=bool(trained.settled),
         curve=tuple(CurvePoint(done * steps_per_round, *row) for done, row in enumerate(checks, 1)),
