@@ -3,10 +3,10 @@ gamma: 0.95  # discount
 tau: 0.2  # share of the online network blended into the target at each update
 epsilon_start: 0.9  # chance of a random action, falling linearly...
 epsilon_end: 0.1  # ...to this
-exploration_rounds: 12  # ...over this many rounds
+exploration_rounds: 16  # ...over this many rounds
 
-environments: 2048  # stepped in parallel
-episode_steps: 16  # time limit, after which an environment restarts
+environments: 4096  # stepped in parallel
+episode_steps: 8  # time limit; short, so that restarts cover the lattice
 round_steps: 16  # steps between two checks of the greedy policy
 max_rounds: 100  # the budget
 updates_per_step: 8  # gradient updates after each step of all environments

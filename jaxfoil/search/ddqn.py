@@ -82,7 +82,7 @@ def act(
     explores = explore_draw / DRAW_RANGE < epsilon(numbers, agent.memory.steps / shapes.round_steps)
     seen = world.observations[agent.walkers.row]
     greedy = q_network(world, shapes).values(agent.learner.online, seen).argmax(axis=-1)
-    action = jnp.where(explores, action_draw % actions, greedy)
+    action = jnp.where(explores, action_draw % actions, greedy.astype(jnp.int32))
     from_best = restart_draw / DRAW_RANGE < numbers.restart_share
     restart_row = jnp.where(from_best, agent.best_row, row_draw % designs)
 
@@ -126,7 +126,8 @@ def check(
     latest = Curve(loss, *jnp.stack([end_rewards, near_best]).mean(axis=1, where=world.checked))
     curve = jax.tree.map(lambda past, now: past.at[before.rounds].set(now), before.curve, latest)
     # Adam's bounded steps can leave a diverged network finite, so size counts as well as NaN.
-    largest_value = 1 + abs(agent.memory.transitions.reward).max() / (1 - numbers.gamma)
+    raw_bound = 1 + abs(agent.memory.transitions.reward).max() / (1 - numbers.gamma)
+    largest_value = 1 if shapes.sharpen_reward else raw_bound
     sound = abs(values).max() < DIVERGED_ERROR * largest_value
     settled = latest.settled_share >= SETTLED_SHARE
     return Trained(agent.learner.online, ends, before.rounds + 1, curve, settled, ~sound)
@@ -135,18 +136,16 @@ def check(
 @partial(jax.jit, static_argnames="shapes")
 def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
     """Train one agent. `jax.vmap(train, in_axes=(None, None, 0))` trains a batch of them."""
-    key = jax.random.key(numbers.seed)
+    weights_key, key = jax.random.split(jax.random.key(numbers.seed))
     for_acting = 4 * shapes.environments
 
     def act_and_learn(agent: Agent, _: None) -> tuple[Agent, Float[Array, " updates"]]:
         # One draw serves the whole step: each call of the generator adds to the compilation.
         count = for_acting + shapes.updates_per_step * shapes.batch_size
         bits = jax.random.bits(jax.random.fold_in(key, agent.memory.steps), (count,), jnp.uint32)
-        draws = (bits >> 1).astype(jnp.int32)
-        agent = act(world, shapes, numbers, agent, draws[:for_acting].reshape(4, -1))
-        return learn(
-            world, shapes, numbers, agent, draws[for_acting:].reshape(-1, shapes.batch_size)
-        )
+        acting, learning = jnp.split((bits >> 1).astype(jnp.int32), [for_acting])
+        agent = act(world, shapes, numbers, agent, acting.reshape(4, -1))
+        return learn(world, shapes, numbers, agent, learning.reshape(-1, shapes.batch_size))
 
     def one_round(state: tuple[Agent, Trained]) -> tuple[Agent, Trained]:
         agent, losses = jax.lax.scan(act_and_learn, state[0], length=shapes.round_steps)
@@ -159,7 +158,7 @@ def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
         done = numbers.stop_when_settled & so_far.settled & explored
         return (so_far.rounds < shapes.max_rounds) & ~done & ~so_far.diverged
 
-    agent = new_agent(world, shapes, numbers, key)
+    agent = new_agent(world, shapes, numbers, weights_key)
     blank = jnp.full(shapes.max_rounds, jnp.nan, jnp.float32)
     untrained = Trained(
         parameters=agent.learner.online,

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from jaxfoil.design.space import paper_space
+from jaxfoil.design.space import Space, Variable, paper_space
 from jaxfoil.search.reward import Thresholds, paper_reward, resolve_thresholds
 
+FIRST_FRESH_TABLE = 1000  # settings are tuned on seeds below this, and judged on the others
 LATTICE = paper_space().lattice()
 PIVOT, THICKNESS, _, CAMBER = LATTICE.state.astype(float).T
 
@@ -83,3 +84,9 @@ FAMILIES = {
 
 def table(family, seed):
     return FAMILIES[family](np.random.default_rng(seed))
+
+
+def grid(*counts, rule=None):
+    """Another lattice, whose variables x0, x1, ... count from 0."""
+    variables = (Variable.stepped(f"x{axis}", 0, n - 1, 1) for axis, n in enumerate(counts))
+    return Space(tuple(variables), rule).lattice()
