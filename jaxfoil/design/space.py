@@ -51,7 +51,7 @@ class Space:
 
     def lattice(self) -> Lattice:
         counts = np.array([len(variable.levels) for variable in self.variables])
-        levels = np.indices(tuple(counts), dtype=np.int32).reshape(len(counts), -1).T
+        levels = np.indices(counts.tolist()).astype(np.int32).reshape(len(counts), -1).T
         columns = {v.name: np.array(v.levels)[levels[:, i]] for i, v in enumerate(self.variables)}
         valid = self.rule(columns) if self.rule else np.ones(len(levels), bool)
         values = np.column_stack(list(columns.values()))[valid]

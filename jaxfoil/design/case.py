@@ -1,0 +1,71 @@
+"""The water around the foil, and a whole problem for a solver."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from jaxfoil.design.foil import Foil
+from jaxfoil.design.motion import Motion
+from jaxfoil.limits import InputError, Limits
+
+
+@dataclass(frozen=True)
+class Channel:
+    width: Annotated[float, Limits(above=0)]  # m
+    length: Annotated[float, Limits(above=0)]  # m
+
+
+@dataclass(frozen=True)
+class Case:
+    flow_speed: Annotated[float, Limits(above=0)] | None  # m/s; None: the foil pumps the water
+    density: Annotated[float, Limits(above=0)]  # kg/m3
+    viscosity: Annotated[float, Limits(above=0)]  # kinematic, m2/s
+    channel: Channel | None  # None in open water
+
+    def __post_init__(self) -> None:
+        if self.channel is None and self.flow_speed is None:
+            raise InputError("case.flow_speed is needed in open water (m/s, above 0).")
+
+    def pumped_speed(self, thrust: float, speed: float) -> float:
+        """The speed at which the channel's losses balance a thrust, with friction at `speed`.
+
+        Still water loses one dynamic pressure on entering, and each bank drags like a flat plate
+        (the larger of Blasius's laminar and Prandtl and Schlichting's turbulent value).
+        """
+        assert self.channel is not None
+        width, length = self.channel.width, self.channel.length
+        reynolds = max(speed * length / self.viscosity, 10)
+        friction = max(1.328 / math.sqrt(reynolds), 0.455 / math.log10(reynolds) ** 2.58)
+        return math.sqrt(2 * thrust / (self.density * (width + 2 * friction * length)))
+
+
+@dataclass(frozen=True)
+class Problem:
+    foil: Foil
+    motion: Motion
+    case: Case
+
+    def __post_init__(self) -> None:
+        channel = self.case.channel
+        if channel is None:
+            return
+        if self.case.flow_speed is None and not self.motion.typical_speed:
+            raise InputError(
+                "With motion.heave=0 and motion.pitch=0 nothing pumps the channel: "
+                "give case.flow_speed."
+            )
+        if (excursion := abs(self.swept_heights()).max()) >= channel.width / 2:
+            raise InputError(
+                f"The foil would hit a bank: with foil.chord={self.foil.chord:g}, motion.heave="
+                f"{self.motion.heave:g} and motion.pitch={self.motion.pitch:g} it reaches "
+                f"{excursion:.3g} m from the middle, and case.channel.width is {channel.width:g} m."
+            )
+
+    def swept_heights(self) -> np.ndarray:
+        """The lowest and the highest point that the foil reaches, in metres."""
+        heave, pitch = self.motion.pose(np.linspace(0, 1, 256, endpoint=False))
+        arms = self.foil.outline(32)[:, None] - self.foil.pivot / 100
+        heights = self.foil.chord * (heave + (arms * np.exp(-1j * pitch)).imag)
+        return np.array([heights.min(), heights.max()])
