@@ -1,0 +1,6 @@
+defaults:
+  - water
+  - _self_
+
+flow_speed: 0.5  # m/s
+channel: null

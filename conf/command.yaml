@@ -1,0 +1,13 @@
+# What every command shares. Commands write their own files, so Hydra writes none.
+defaults:
+  - override /hydra/job_logging: none
+  - override /hydra/hydra_logging: none
+
+out: null  # the folder for the results; null: one under outputs/, named after the settings
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${sweep_folder:${out},outputs/sweep-${now:%Y%m%d-%H%M%S}}

@@ -1,0 +1,4 @@
+frequency: 1  # Hz
+heave: 0.5    # amplitude, chords
+pitch: 30     # amplitude, degrees
+phase: 90     # by which pitch leads heave, degrees; at 90 the nose is up while the foil rises

@@ -1,0 +1,13 @@
+defaults:
+  - command
+  - solver: builtin
+  - case: channel
+  - motion: paper
+  - _self_
+
+foil:
+  chord: 0.3          # m
+  pivot: 30           # % of chord behind the nose
+  thickness: 15       # % of chord
+  camber_position: 4  # tenths of chord
+  camber: 0           # % of chord

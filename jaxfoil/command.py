@@ -1,0 +1,91 @@
+"""What the commands share: Hydra's entry, the output folder, and errors without tracebacks."""
+
+import dataclasses
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+
+from jaxfoil.config import CONF, CONFIG_ERRORS, explain, read_settings
+from jaxfoil.limits import InputError
+from jaxfoil.storage import FORMAT_VERSION, code_digest, digest, write_atomically
+
+
+class Finished(NamedTuple):
+    result: dict[str, Any]  # as in result.json
+    summary: str
+    folder: Path
+
+
+class Output:
+    """A run's folder. It takes no file that another run, or the user, has put there."""
+
+    def __init__(self, command: str, settings: Any, files: Iterable[str], *inputs: Any) -> None:
+        self.config = dataclasses.asdict(settings)
+        out = self.config.pop("out")
+        key = digest(command, self.config, inputs, code_digest("."))
+        self.folder = Path(out or f"outputs/{command}-{key[:8]}").expanduser()
+        self.heading = f"# jaxfoil.{command} {key}\n".encode()
+        self.names = ["result.json", "config.yaml", *files]
+        self._refuse_if_taken()
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def _refuse_if_taken(self) -> None:
+        config = self.folder / "config.yaml"
+        taken = [name for name in self.names if (self.folder / name).exists()]
+        if taken and not (config.is_file() and config.read_bytes().startswith(self.heading)):
+            raise InputError(
+                f"out={self.folder} holds a {taken[0]} that this run did not make, and nothing "
+                "is overwritten. Choose another folder."
+            )
+
+    def finish(
+        self, result: Mapping[str, Any], files: Mapping[str, bytes], summary: str
+    ) -> Finished:
+        """config.yaml goes first and claims the folder; result.json goes last and means done."""
+        self._refuse_if_taken()
+        result = {"format_version": FORMAT_VERSION, **result}
+        contents = {
+            "config.yaml": self.heading + OmegaConf.to_yaml(self.config).encode(),
+            **files,
+            "result.json": (json.dumps(result, indent=2, allow_nan=False) + "\n").encode(),
+        }
+        for name, content in contents.items():
+            write_atomically(self.folder / name, content)
+        return Finished(result, f"{summary}\n\nSaved in {self.folder}", self.folder)
+
+
+def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
+    """Exit with 0, with 1 if a run failed, with 2 on bad input, or with 130 after Ctrl-C."""
+    statuses = []
+
+    @hydra.main(config_path=str(CONF), config_name=command)
+    def job(config: DictConfig) -> None:
+        launch = HydraConfig.get()
+        if launch.mode == RunMode.MULTIRUN:
+            config.out = str(Path(launch.sweep.dir, launch.sweep.subdir))
+        finished = run(read_settings(kind, config))
+        print(finished.summary)
+        statuses.append(finished.result["status"])
+
+    OmegaConf.register_resolver("sweep_folder", lambda out, default: str(out or default))
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves the reporting to us
+    try:
+        job()
+    except (InputError, OSError, *CONFIG_ERRORS) as error:
+        print(
+            f"Error: {explain(error) if isinstance(error, CONFIG_ERRORS) else error}",
+            file=sys.stderr,
+        )
+        sys.exit(2)
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from the work that is done.", file=sys.stderr)
+        sys.exit(130)
+    sys.exit(any(status != "ok" for status in statuses))

@@ -1,0 +1,110 @@
+"""From Hydra's configuration to checked, frozen dataclasses."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from hydra import compose, initialize_config_dir
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+
+from jaxfoil.limits import InputError
+from jaxfoil.storage import PACKAGE
+
+# A wheel carries conf/ inside the package; a checkout has it at the top.
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
+CONFIG_ERRORS = (HydraException, OmegaConfBaseException)
+
+
+def read_settings[T](kind: type[T], values: Any, prefix: str = "") -> T:
+    """Build a dataclass from nested mappings, checking each value against its annotation."""
+    if isinstance(values, DictConfig):
+        values = OmegaConf.to_container(values, resolve=True, throw_on_missing=True)
+    hints = get_type_hints(kind, include_extras=True)
+    if not isinstance(values, dict):
+        example = f"{prefix}{next(iter(hints))}"
+        raise InputError(f"{prefix[:-1]}={values}: this is a group of settings, such as {example}.")
+    if unknown := sorted(map(str, values.keys() - hints.keys())):
+        raise _unknown(prefix + unknown[0])
+    if missing := sorted(hints.keys() - values.keys()):
+        raise InputError(f"The setting {prefix}{missing[0]} is missing.")
+    return kind(**{name: _read(hint, values[name], prefix + name) for name, hint in hints.items()})
+
+
+def _read(hint: Any, value: Any, key: str) -> Any:
+    options = get_args(hint) if get_origin(hint) is Union else (hint,)
+    for option in options:
+        if dataclasses.is_dataclass(option) and (value is not None or len(options) == 1):
+            return read_settings(option, value, f"{key}.")
+        # A single value stands for a list of one, unless the setting takes it as it is.
+        taken_whole = isinstance(value, str | None) and type(value) in options
+        if get_origin(option) is tuple and not taken_whole:
+            items = value if isinstance(value, list) else [value]
+            return tuple(_read(get_args(option)[0], item, key) for item in items)
+        base, *limits = get_args(option) if get_origin(option) is Annotated else (option,)
+        if _is_a(base, value) and all(limit.admits(value) for limit in limits):
+            return base(value) if base in (int, float, str) else value
+    shown = "null" if value is None else value
+    raise InputError(f"{key}={shown}: must be {', or '.join(map(_describe, options))}.")
+
+
+def _is_a(kind: Any, value: Any) -> bool:
+    number = type(value) is int or (type(value) is float and math.isfinite(value))
+    if get_origin(kind) is Literal:
+        return value in get_args(kind)
+    if kind in (float, int):
+        return number and (kind is float or value == int(value))
+    # Hydra reads a name such as 2027 as a number.
+    return type(value) is kind or (kind is str and type(value) is int)
+
+
+def _describe(hint: Any) -> str:
+    if get_origin(hint) is Annotated:
+        base, limits = get_args(hint)
+        return f"{_describe(base)} {limits}"
+    if get_origin(hint) is Literal:
+        return " or ".join(map(str, get_args(hint)))
+    names = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
+    return names.get(hint, "null" if hint is type(None) else "a list")
+
+
+def _unknown(key: str) -> InputError:
+    return InputError(f"{key} is not a setting. Run the command with --help to list them.")
+
+
+def explain(error: Exception) -> InputError:
+    """Hydra's complaint as one message. Its advice to add an unknown key with + would not help."""
+    if isinstance(cause := error.__cause__, ConfigAttributeError | ConfigKeyError):
+        typed = str(error).split("'")[1:2]
+        return _unknown(typed[0] if typed else str(cause.full_key))
+    return InputError(" ".join(str(error).split("Config search path:")[0].split()))
+
+
+def compose_settings[T](kind: type[T], command: str, overrides: Mapping[str, Any]) -> T:
+    """A command's settings from Python: {"reward": {"beta": 5}} means reward.beta=5."""
+    try:
+        with initialize_config_dir(str(CONF)):
+            return read_settings(kind, compose(command, list(_as_overrides(overrides))))
+    except CONFIG_ERRORS as error:
+        raise explain(error) from None
+
+
+def _as_overrides(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in overrides.items():
+        if isinstance(value, Mapping):
+            yield from _as_overrides(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={_as_text(value)}"
+
+
+def _as_text(value: Any) -> str:
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_as_text, value))}]"
+    if value is None or isinstance(value, int | float):
+        return "null" if value is None else repr(value)
+    return QuotedString(str(value), Quote.single).with_quotes()

@@ -1,0 +1,1 @@
+"""Solvers: a problem in, settled loads out."""

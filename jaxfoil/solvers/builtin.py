@@ -1,0 +1,157 @@
+"""The built-in solver: a problem in SI units, run on `jaxfoil.flow` in chords and periods."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import jax
+import numpy as np
+
+from jaxfoil.design.case import Problem
+from jaxfoil.design.foil import Foil
+from jaxfoil.flow.conformal import fit_map
+from jaxfoil.flow.frame import Drive
+from jaxfoil.flow.grid import Grid, build_grid
+from jaxfoil.flow.step import Constants, run_steps, start
+from jaxfoil.limits import InputError
+from jaxfoil.solvers.outcome import History, Outcome, RunFailed, run_until_settled
+from jaxfoil.solvers.settings import SolverSettings
+
+RINGS, SPOKES = 80, 128  # at solver.refine=1
+STEPS_A_CALL = 50  # the compiled length; a cycle is a whole number of calls
+MOST_STEPS = 200_000  # a cycle
+OPEN_WATER_REACH = 150.0  # chords: a nearer rim raises a stalled foil's loads by percents
+RAMP_CYCLES = 0.5
+NUDGE_CYCLES = 4
+BLOWN_UP = 20  # times the typical speed
+
+type Progress = Callable[[], Any]
+
+
+def solve(problem: Problem, settings: SolverSettings, progress: Progress = lambda: None) -> Outcome:
+    """Run until the means settle, halving the step after a blow-up. `progress` ticks each cycle."""
+    steps = steps_per_cycle(problem, settings)
+    start_up = NUDGE_CYCLES if _is_pumped(problem) else 1
+    for factor in (1, 2, 4):
+        cycles = run_cycles(problem, settings, factor * steps, progress)
+        outcome = run_until_settled(
+            problem, cycles, start_up, settings.max_cycles, settings.tolerance
+        )
+        if outcome.summary["status"] != "diverged":
+            break
+    outcome.summary["steps_per_cycle"] = factor * steps
+    return outcome
+
+
+def steps_per_cycle(problem: Problem, settings: SolverSettings) -> int:
+    # A small stroke in slow water still needs its cycle resolved: hence a least speed.
+    wanted = max(_typical_speed(problem), 2) / settings.step_travel * settings.refine
+    if wanted > MOST_STEPS:
+        raise InputError(
+            f"A cycle would take {wanted:.3g} steps, and the limit is {MOST_STEPS:,}: raise "
+            "motion.frequency or solver.step_travel, or lower case.flow_speed or solver.refine."
+        )
+    return STEPS_A_CALL * math.ceil(wanted / STEPS_A_CALL)
+
+
+def run_cycles(
+    problem: Problem, settings: SolverSettings, steps: int, progress: Progress = lambda: None
+) -> Iterator[History]:
+    """Cycle after cycle from a standing start, without end."""
+    case, chord, frequency = problem.case, problem.foil.chord, problem.motion.frequency
+    speed_unit, force_unit = chord * frequency, case.density * chord**3 * frequency**2
+    grid, constants = _discretise(problem, settings.refine, steps)
+    previous = stream = _first_stream(problem)
+    flow = start(grid, constants, Drive(*_on_device([0, 0, 0, 0, stream, 0])))
+    turbulent = settings.turbulence == "spalart_allmaras"
+    for cycle in count():
+        time = cycle + np.arange(1, steps + 1) / steps
+        drives = _drives(problem, time, previous, stream)
+        parts = []
+        for part in np.split(drives, steps // STEPS_A_CALL, axis=1):
+            flow, loads = run_steps(
+                grid, constants, flow, Drive(*_on_device(part)), turbulent=turbulent
+            )
+            parts.append(np.array(loads, float))
+            if not abs(np.asarray(flow.now.velocity)).max() < BLOWN_UP * _typical_speed(problem):
+                raise RunFailed("diverged")
+        thrust, lift, moment = force_unit * np.concatenate(parts, axis=1)
+        _, _, heave_rate, pitch_rate, speed, _ = drives
+        power = -speed_unit * (lift * heave_rate + moment * pitch_rate)
+        progress()
+        yield History(time / frequency, thrust, lift, chord * moment, power, speed_unit * speed)
+        previous = stream
+        if _is_pumped(problem) and cycle:
+            # Half-way to the balance each cycle: thrust falls as speed rises, and would overshoot.
+            balance = case.pumped_speed(max(thrust.mean(), 0), stream * speed_unit)
+            stream = (stream + balance / speed_unit) / 2
+            if stream < _first_stream(problem) / 50:
+                raise RunFailed("no_thrust")
+
+
+def _drives(problem: Problem, time: np.ndarray, previous: float, stream: float) -> np.ndarray:
+    """One cycle's `Drive`, a field a row. The stream changes in the cycle's first quarter."""
+
+    def pose(time: np.ndarray) -> np.ndarray:
+        return _smooth_step(time / RAMP_CYCLES) * problem.motion.pose(time)
+
+    instant = 1e-5
+    heave, pitch = pose(time)
+    heave_rate, pitch_rate = (pose(time + instant) - pose(time - instant)) / (2 * instant)
+    speed = previous + (stream - previous) * _smooth_step(4 * (time - np.floor(time[0])))
+    # A pumping foil's straight wake is unstable, but takes up to a hundred cycles to bend to one
+    # bank. A push at the start bends it in four, to the side where lift follows the camber.
+    push = -math.copysign(1.2, problem.foil.camber + 0.0) * _is_pumped(problem)
+    nudge = push * speed**2 * np.clip(NUDGE_CYCLES - time, 0, 1)
+    return np.array([heave, pitch, heave_rate, pitch_rate, speed, nudge])
+
+
+def _discretise(problem: Problem, refine: float, steps: int) -> tuple[Grid, Constants]:
+    foil, channel = problem.foil, problem.case.channel
+    viscosity = problem.case.viscosity / (foil.chord**2 * problem.motion.frequency)
+    width = channel.width / foil.chord if channel else 4 * OPEN_WATER_REACH
+    reach = min(max(20, 6 * width), OPEN_WATER_REACH)
+    # A fixed share of the laminar layer on the nose, whose thickness falls as 1 / sqrt(Re).
+    wall_step = float(np.clip(0.6 * math.sqrt(viscosity / _typical_speed(problem)), 3e-4, 0.015))
+    rings, spokes = round(RINGS * refine), 4 * round(SPOKES / 4 * refine)
+    grid = _grid(foil, rings, spokes, wall_step / refine, reach)
+    return grid, Constants(*_on_device([1 / steps, viscosity, width / 2, reach]))
+
+
+@lru_cache(maxsize=1)  # for a retry
+def _grid(foil: Foil, rings: int, spokes: int, wall_step: float, reach: float) -> Grid:
+    grid = build_grid(fit_map(foil.outline()), foil.pivot / 100, rings, spokes, wall_step, reach)
+    if not np.all(np.asarray(grid.volume) > 0):
+        raise InputError(
+            f"No grid fits the section with foil.thickness={foil.thickness:g}, foil.camber="
+            f"{foil.camber:g} and foil.camber_position={foil.camber_position:g}."
+        )
+    return grid
+
+
+def _is_pumped(problem: Problem) -> bool:
+    return problem.case.flow_speed is None
+
+
+def _first_stream(problem: Problem) -> float:
+    """The stream in chords a cycle; where the foil pumps it, a first guess."""
+    if problem.case.flow_speed is None:
+        return 0.45 * problem.motion.typical_speed
+    return problem.case.flow_speed / (problem.foil.chord * problem.motion.frequency)
+
+
+def _typical_speed(problem: Problem) -> float:
+    """Of the water past the foil. The same for every design, so they share one time step."""
+    return math.hypot(_first_stream(problem), problem.motion.typical_speed)
+
+
+def _smooth_step(x: np.ndarray) -> np.ndarray:
+    x = np.clip(x, 0, 1)
+    return x**3 * (10 - 15 * x + 6 * x**2)
+
+
+def _on_device(rows: Any) -> list[jax.Array]:
+    """As arrays of one type, so that no value causes a new compilation."""
+    return jax.device_put(list(np.asarray(rows, float)))

@@ -1,0 +1,95 @@
+"""What every solver returns, and how cycles of loads become that."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from jaxfoil.design.case import Problem
+from jaxfoil.solvers.settling import Settled, settle
+
+ADVICE = {
+    "diverged": "The flow blew up, at a quarter of the time step too. Lower solver.step_travel.",
+    "not_settled": "The cycle means were still changing. Raise solver.max_cycles.",
+    "no_thrust": "The foil makes no thrust, so it pumps no water. Give case.flow_speed.",
+}
+MEANS = ("power_w", "thrust_n", "efficiency", "flow_speed_m_s")
+
+
+class RunFailed(Exception):
+    """Raised with a key of ADVICE."""
+
+
+class History(NamedTuple):
+    """Evenly spaced samples over whole cycles, per metre of span."""
+
+    time_s: Float[np.ndarray, " steps"]
+    thrust_n: Float[np.ndarray, " steps"]
+    lift_n: Float[np.ndarray, " steps"]
+    moment_nm: Float[np.ndarray, " steps"]
+    power_w: Float[np.ndarray, " steps"]
+    flow_speed_m_s: Float[np.ndarray, " steps"]
+
+
+class Outcome(NamedTuple):
+    summary: dict[str, Any]  # `status` and MEANS, which are None unless the status is "ok"
+    history: History | None  # of the cycles that were averaged
+
+    @classmethod
+    def failed(cls, status: str) -> Outcome:
+        return cls({"status": status, **dict.fromkeys(MEANS), "advice": ADVICE[status]}, None)
+
+
+def run_until_settled(
+    problem: Problem, cycles: Iterator[History], start_up: int, max_cycles: int, tolerance: float
+) -> Outcome:
+    """Draw cycles from a solver until their means settle. The first `start_up` never count."""
+    kept: list[History] = []
+    means: list[list[float]] = []
+    try:
+        for cycle in islice(cycles, start_up, max_cycles):
+            kept.append(cycle)
+            watched = cycle.power_w, cycle.thrust_n, cycle.lift_n, cycle.flow_speed_m_s
+            means.append([values.mean() for values in watched])
+            if settled := settle(np.array(means), tolerance * _scales(cycle)):
+                history = History(*np.concatenate(kept[-settled.cycles :], axis=1))
+                return Outcome(_summary(problem, history, settled, start_up + len(kept)), history)
+    except RunFailed as failure:
+        return Outcome.failed(str(failure))
+    return Outcome.failed("not_settled")
+
+
+def _scales(cycle: History) -> Float[np.ndarray, " 4"]:
+    """What the tolerance is a share of. A mean near zero is judged by the loads behind it.
+
+    Mean lift is watched because it shows a wake that is bending aside long before thrust does.
+    """
+    force = np.hypot(cycle.thrust_n, cycle.lift_n).mean()
+    power = max(abs(cycle.power_w.mean()), abs(cycle.power_w).mean() / 4)
+    thrust = max(abs(cycle.thrust_n.mean()), force / 10)
+    return np.array([power, thrust, 2 * force, cycle.flow_speed_m_s.mean()])
+
+
+def _summary(problem: Problem, history: History, settled: Settled, cycles: int) -> dict[str, Any]:
+    power, thrust = float(history.power_w.mean()), float(history.thrust_n.mean())
+    speed = float(history.flow_speed_m_s.mean())
+    if power > 0:
+        regime, efficiency = "propulsion", thrust * speed / power
+    elif power < 0:  # Kinsey and Dumas's measure: the share taken of the swept stream's power
+        swept = float(np.ptp(problem.swept_heights()))
+        regime, efficiency = "extraction", -power / (problem.case.density * speed**3 * swept / 2)
+    else:
+        regime, efficiency = "at_rest", 0.0
+    watched = "power_w", "thrust_n", "lift_n", "flow_speed_m_s"
+    return {
+        "status": "ok",
+        **dict(zip(MEANS, (power, thrust, efficiency, speed), strict=True)),
+        "regime": regime,
+        "lift_n": float(history.lift_n.mean()),
+        "peak_lift_n": float(abs(history.lift_n).max()),
+        "cycles": cycles,
+        "cycles_averaged": settled.cycles,
+        "uncertainty": dict(zip(watched, settled.uncertainty.tolist(), strict=True)),
+    }

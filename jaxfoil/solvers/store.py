@@ -1,0 +1,32 @@
+"""Finished runs, kept by content: no problem is solved twice."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from jaxfoil.design.case import Problem
+from jaxfoil.runtime import configure_jax
+from jaxfoil.solvers.outcome import History, Outcome
+from jaxfoil.solvers.settings import SolverSettings
+from jaxfoil.storage import code_digest, digest, recall, remember
+
+
+def _key(problem: Problem, settings: SolverSettings) -> str:
+    return digest(asdict(problem), asdict(settings), code_digest("design", "flow", "solvers"))
+
+
+def find_run(problem: Problem, settings: SolverSettings) -> Outcome | None:
+    if (entry := recall("runs", _key(problem, settings))) is None:
+        return None
+    arrays, summary = entry
+    return Outcome(summary, History(**arrays) if arrays else None)
+
+
+def solve_and_keep(problem: Problem, settings: SolverSettings, tick: Callable[[], Any]) -> Outcome:
+    configure_jax()
+    from jaxfoil.solvers.builtin import solve  # JAX takes a second to import
+
+    outcome = solve(problem, settings, tick)
+    arrays = outcome.history._asdict() if outcome.history else {}
+    remember("runs", _key(problem, settings), arrays, outcome.summary)
+    return outcome
