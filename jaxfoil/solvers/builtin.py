@@ -33,7 +33,7 @@ type Progress = Callable[[], Any]
 def solve(problem: Problem, settings: SolverSettings, progress: Progress = lambda: None) -> Outcome:
     """Run until the means settle, halving the step after a blow-up. `progress` ticks each cycle."""
     steps = steps_per_cycle(problem, settings)
-    start_up = NUDGE_CYCLES if _is_pumped(problem) else 1
+    start_up = NUDGE_CYCLES if problem.case.channel else 1
     for factor in (1, 2, 4):
         cycles = run_cycles(problem, settings, factor * steps, progress)
         outcome = run_until_settled(
@@ -101,9 +101,9 @@ def _drives(problem: Problem, time: np.ndarray, previous: float, stream: float) 
     heave, pitch = pose(time)
     heave_rate, pitch_rate = (pose(time + instant) - pose(time - instant)) / (2 * instant)
     speed = previous + (stream - previous) * _smooth_step(4 * (time - np.floor(time[0])))
-    # A pumping foil's straight wake is unstable, but takes up to a hundred cycles to bend to one
+    # In a channel a straight jet is unstable, but takes up to a hundred cycles to bend to one
     # bank. A push at the start bends it in four, to the side where lift follows the camber.
-    push = -math.copysign(1.2, problem.foil.camber + 0.0) * _is_pumped(problem)
+    push = (1.2 if problem.foil.camber < 0 else -1.2) if problem.case.channel else 0
     nudge = push * speed**2 * np.clip(NUDGE_CYCLES - time, 0, 1)
     return np.array([heave, pitch, heave_rate, pitch_rate, speed, nudge])
 

@@ -29,11 +29,12 @@ def _repeating(means: Means, tolerance: np.ndarray) -> Settled | None:
     """
     if len(means) < 6:
         return None
-    earlier, later = np.diff(means[-6:].reshape(3, 2, -1).mean(axis=1), axis=0)
+    steps = np.diff(means[-6:].reshape(3, 2, -1), axis=0)
+    earlier, later = steps.mean(axis=1)
     decay = np.divide(later, earlier, out=np.zeros_like(later), where=earlier != 0)
     to_come = abs(later) / (1 - np.clip(decay, 0, SLOWEST_DECAY**2))
-    # The earlier step counts too, or the top of an overshoot would pass.
-    uncertainty = np.maximum(to_come, abs(earlier))
+    # Every single step counts too, or the top of an overshoot or a lucky scatter would pass.
+    uncertainty = np.maximum(to_come, abs(steps).max(axis=(0, 1)))
     return Settled(2, uncertainty) if np.all(uncertainty <= tolerance) else None
 
 
