@@ -6,13 +6,12 @@ Every run has its own table and its own seed.
 """
 
 import argparse
-import json
 from dataclasses import asdict, replace
-from pathlib import Path
 from statistics import median
 
 from tqdm import tqdm
 
+from experiments.recording import record
 from jaxfoil.search.reward import PAPER_TOLERANCE
 from jaxfoil.search.run import search
 from jaxfoil.search.settings import AgentSettings
@@ -20,7 +19,6 @@ from tests.search.defaults import DEFAULTS
 from tests.search.tables import FAMILIES, FIRST_FRESH_TABLE, LATTICE, table
 
 GOOD_RATE, GOOD_REGRET = 0.99, 0.01
-RESULTS = Path(__file__).parent / "results/agent_reliability.json"
 
 TURNED_OFF = {
     "encode_state": False,
@@ -62,7 +60,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tables", type=int, default=200, help="of each family")
     parser.add_argument("--variant-tables", type=int, default=5, help="the same, for each variant")
-    parser.add_argument("--out", type=Path, default=RESULTS)
     arguments = parser.parse_args()
 
     mixed = [(family, n) for family in FAMILIES for n in range(arguments.variant_tables)]
@@ -72,8 +69,7 @@ def main() -> None:
     for name, (changes, cases) in studies.items():
         results[name] = study(replace(DEFAULTS, **changes), cases)
         print(f"{name:<27}", *(f"{k} {v:g} " for k, v in results[name].items()), flush=True)
-    record = {"settings": asdict(DEFAULTS), "studies": results}
-    arguments.out.write_text(json.dumps(record, indent=1) + "\n")
+    record("agent_reliability", {"settings": asdict(DEFAULTS), "studies": results})
 
 
 if __name__ == "__main__":

@@ -8,14 +8,12 @@ The peer is stopped at its first success, and its clock pauses while its policy 
 """
 
 import argparse
-import json
 import os
 import platform
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from importlib.metadata import version
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -23,16 +21,21 @@ import jax
 import numpy as np
 
 from experiments.agent_peer import PeerSettings, TableEnvironments, time_to_success
+from experiments.recording import record
+from jaxfoil.config import compose_settings
+from jaxfoil.data.table import read_table
 from jaxfoil.search.environment import policy_ends
 from jaxfoil.search.reward import PAPER_TOLERANCE
 from jaxfoil.search.run import search, success_rate
+from jaxfoil.study.goal import set_goal
+from jaxfoil.study.landscape import survey
+from jaxfoil.train import TrainSettings
 from tests.search.defaults import DEFAULTS
 from tests.search.tables import FIRST_FRESH_TABLE, LATTICE, table
 
 type Run = dict[str, Any]
 
 GOAL = 0.95
-RESULTS = Path(__file__).parent / "results/agent_speed.json"
 
 PEERS = {
     "SB3, one environment": PeerSettings(
@@ -75,9 +78,11 @@ PEERS = {
 }
 
 
-def main_rewards(seed: int) -> np.ndarray:
-    """The reward of each design of the paper's lattice, for the main comparison."""
-    return table("smooth", FIRST_FRESH_TABLE + seed)
+def bundled_rewards(seed: int) -> np.ndarray:
+    """What `python -m jaxfoil.train` searches by default, whatever the agent's seed."""
+    settings = compose_settings(TrainSettings, "train", {})
+    landscape = survey(read_table(settings.data), LATTICE, settings.surrogate)
+    return set_goal(landscape.on_lattice, settings.data, settings.reward).rewards
 
 
 def two_peak_rewards(seed: int) -> np.ndarray:
@@ -136,14 +141,16 @@ def summarize(runs: dict[str, list[Run]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--cap", type=float, default=30, help="seconds for one run of the peer")
-    parser.add_argument("--out", type=Path, default=RESULTS)
+    parser.add_argument("--cap", type=float, default=40, help="seconds for one run of the peer")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     results = {}
     with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as fresh:
-        for title, rewards_of in {"main": main_rewards, "two peaks": two_peak_rewards}.items():
+        for title, rewards_of in {
+            "bundled": bundled_rewards,
+            "two peaks": two_peak_rewards,
+        }.items():
             runs: dict[str, list[Run]] = {name: [] for name in ("jaxfoil", *PEERS)}
             for seed in range(arguments.seeds):
                 rewards = rewards_of(seed)
@@ -154,14 +161,14 @@ def main() -> None:
             print(f"{title}\n{summarize(runs)}", flush=True)
             results[title] = runs
 
-    record = {
+    measured = {
         "machine": f"{platform.machine()}, one core",
         "versions": {name: version(name) for name in ("jax", "stable-baselines3", "torch")},
         "cap_s": arguments.cap,
         "settings": {"jaxfoil": asdict(DEFAULTS)} | {k: asdict(v) for k, v in PEERS.items()},
         "runs": results,
     }
-    arguments.out.write_text(json.dumps(record, indent=1) + "\n")
+    record("agent_speed", measured)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from jaxfoil.config import CONF, CONFIG_ERRORS, explain, read_settings
 from jaxfoil.limits import InputError
 from jaxfoil.storage import FORMAT_VERSION, code_digest, digest, write_atomically
 
+USER_ERRORS = (InputError, OSError, *CONFIG_ERRORS)
+
 
 class Finished(NamedTuple):
     result: dict[str, Any]  # as in result.json
@@ -30,12 +32,15 @@ class Output:
     def __init__(self, command: str, settings: Any, files: Iterable[str], *inputs: Any) -> None:
         self.config = dataclasses.asdict(settings)
         out = self.config.pop("out")
-        key = digest(command, self.config, inputs, code_digest("."))
+        decisive = {name: value for name, value in self.config.items() if name != "workers"}
+        key = digest(command, decisive, inputs, code_digest("."))
         self.folder = Path(out or f"outputs/{command}-{key[:8]}").expanduser()
         self.heading = f"# jaxfoil.{command} {key}\n".encode()
         self.names = ["result.json", "config.yaml", *files]
         self._refuse_if_taken()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InputError(f"out={self.folder}: {nearest} is not a folder that can be written.")
 
     def _refuse_if_taken(self) -> None:
         config = self.folder / "config.yaml"
@@ -64,28 +69,34 @@ class Output:
 
 def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
     """Exit with 0, with 1 if a run failed, with 2 on bad input, or with 130 after Ctrl-C."""
-    statuses = []
+    codes = [0]
+
+    def refuse(error: Exception, job: str = "") -> None:
+        message = explain(error) if isinstance(error, CONFIG_ERRORS) else error
+        print(f"Error{job}: {message}", file=sys.stderr)
+        codes.append(2)
 
     @hydra.main(config_path=str(CONF), config_name=command)
-    def job(config: DictConfig) -> None:
-        launch = HydraConfig.get()
+    def one_job(config: DictConfig) -> None:
+        launch, job = HydraConfig.get(), ""
         if launch.mode == RunMode.MULTIRUN:
             config.out = str(Path(launch.sweep.dir, launch.sweep.subdir))
-        finished = run(read_settings(kind, config))
-        print(finished.summary)
-        statuses.append(finished.result["status"])
+            job = f" in job {launch.job.num}"
+        try:
+            finished = run(read_settings(kind, config))
+        except USER_ERRORS as error:
+            refuse(error, job)
+        else:
+            print(finished.summary)
+            codes.append(int(finished.result["status"] != "ok"))
 
     OmegaConf.register_resolver("sweep_folder", lambda out, default: str(out or default))
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves the reporting to us
     try:
-        job()
-    except (InputError, OSError, *CONFIG_ERRORS) as error:
-        print(
-            f"Error: {explain(error) if isinstance(error, CONFIG_ERRORS) else error}",
-            file=sys.stderr,
-        )
-        sys.exit(2)
+        one_job()
+    except USER_ERRORS as error:
+        refuse(error)
     except KeyboardInterrupt:
         print("Interrupted. The same command goes on from the work that is done.", file=sys.stderr)
-        sys.exit(130)
-    sys.exit(any(status != "ok" for status in statuses))
+        codes.append(130)
+    sys.exit(max(codes))

@@ -1,6 +1,7 @@
 """Allowed values, declared beside each setting, and the error that bad input raises."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 
 class InputError(ValueError):
@@ -27,3 +28,6 @@ class Limits:
     def __str__(self) -> str:
         bounds = ((name.replace("_", " "), bound) for name, bound in vars(self).items())
         return " and ".join(f"{name} {bound:,}" for name, bound in bounds if bound is not None)
+
+
+Seed = Annotated[int, Limits(at_least=0, below=2**32)]

@@ -1,0 +1,19 @@
+defaults:
+  - command
+  - surrogate: default
+  - agent: default
+  - _self_
+
+seed: 0  # of the agent; the surrogate has its own
+
+data:
+  path: null  # a CSV file; null: the bundled 624 designs
+  inputs: [pivot, thickness, camber_position, camber]
+  minimize: [power_w]
+  maximize: [efficiency]
+
+reward:                 # 100 efficiency - power / 10, plus beta inside both thresholds
+  beta: 5
+  power_max: auto       # W; auto: at the knee of the front
+  efficiency_min: auto  # a fraction; auto: at the knee of the front
+  margin: 0.05          # auto loosens the knee by this share of each objective's range

@@ -1,0 +1,117 @@
+"""A run on one screen: the pick, and how far to trust it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from jaxfoil.study.landscape import Landscape
+
+POOR_R2 = 0.9
+UNITS = {"power_w": (1, " W"), "thrust_n": (1, " N"), "efficiency": (100, " %")}
+
+type Result = dict[str, Any]
+type Notes = Iterator[tuple[str, str]]
+
+
+def summarise(result: Result, landscape: Landscape, *, bundled: bool) -> str:
+    notes = [*_data_notes(result), *_front_notes(result)]
+    if result["best"]:
+        notes += _pick_notes(result, landscape)
+    lines = [*_warnings(result), *_comparison(result), ""]
+    lines += [f"{title:<12}{text}" for title, text in notes]
+    if bundled and result["best"]:
+        foil = " ".join(f"foil.{name}={x:g}" for name, x in result["best"]["design"].items())
+        lines += [
+            "",
+            "The table comes from two-dimensional CFD. To check the pick on a finer grid:",
+            f"python -m jaxfoil.simulate solver.refine=2 {foil}",
+        ]
+    return "\n".join(lines)
+
+
+def _amount(result: Result, name: str, value: float, digits: int = 4) -> str:
+    """Units are known for the paper's columns only."""
+    factor, unit = UNITS[name] if result["thresholds"] else (1, "")
+    return f"{factor * value:#.{digits}g}".rstrip(".") + unit
+
+
+def _warnings(result: Result) -> Iterator[str]:
+    scores = {name: sides["validation"]["r2"] for name, sides in result["surrogate"].items()}
+    if poor := ", ".join(name for name, r2 in scores.items() if r2 is not None and r2 < POOR_R2):
+        yield f"The surrogate is too poor to rank designs by {poor}: do not rely on the pick.\n"
+    if result["best"] is None:
+        yield "The agent diverged and has no pick. Lower agent.learning_rate.\n"
+    elif result["exact"]["reward"] - result["best"]["reward"] > result["agent"]["tolerance"]:
+        yield "The agent missed the best design: take the exact optimum.\n"
+
+
+def _comparison(result: Result) -> Iterator[str]:
+    picks = {"agent's pick": result["best"], "exact optimum": result["exact"]}
+    picks = {title: pick for title, pick in picks.items() if pick}
+    rows = [["", *picks, "validation R2", "mean error", "worst error"]]
+    for name in result["exact"]["design"]:
+        rows.append([name, *(f"{pick['design'][name]:g}" for pick in picks.values())])
+    for name, sides in result["surrogate"].items():
+        score = sides["validation"]
+        values = (_amount(result, name, pick["predicted"][name]) for pick in picks.values())
+        r2 = "undefined" if score["r2"] is None else f"{score['r2']:.5f}"
+        misses = (
+            _amount(result, name, score[kind], 2).replace("%", "points")
+            for kind in ("mae", "max_error")
+        )
+        rows.append([name, *values, r2, *misses])
+    rows.append(["reward", *(f"{pick['reward']:.3f}" for pick in picks.values())])
+    width = max(len(row[0]) for row in rows)
+    for title, *cells in rows:
+        yield f"{title:<{width}}" + "".join(f"{cell:>15}" for cell in cells)
+
+
+def _data_notes(result: Result) -> Notes:
+    data = result["data"]
+    fitted, held = data["rows"] - data["validation_rows"], data["validation_rows"]
+    yield "Surrogate", f"Fitted to {fitted:,} rows. The errors above are on {held:,} others."
+    if left_out := data["left_out"]:
+        first = f"Line {left_out[0]['line']}: {left_out[0]['reason']}."
+        yield "Left out", f"{len(left_out):,} of the rows, listed in result.json. {first}"
+    if result["thresholds"] and "thrust_n" not in result["surrogate"]:
+        yield "Thrust", "Unknown: the table has no complete thrust_n column."
+
+
+def _front_notes(result: Result) -> Notes:
+    space, limits = result["space"], result["thresholds"]
+    yield "Front", f"{space['designs_on_front']:,} of {space['designs']:,} designs non-dominated."
+    if not limits:
+        return
+    power = _amount(result, "power_w", limits["power_max"])
+    efficiency = _amount(result, "efficiency", limits["efficiency_min"])
+    yield "Thresholds", f"{limits['designs_inside']:,} under {power} and over {efficiency}."
+    if not limits["designs_inside"]:
+        spans = (
+            " to ".join(_amount(result, name, end) for end in space["attainable"][name])
+            for name in ("power_w", "efficiency")
+        )
+        yield "", f"None earns the bonus. Attainable: {', and '.join(spans)}."
+
+
+def _pick_notes(result: Result, landscape: Landscape) -> Notes:
+    agent, design, table = result["agent"], result["best"]["design"], landscape.table
+    share = f"{100 * agent['success_rate']:.1f} % of starts"
+    yield "Agent", f"Ends within {agent['tolerance']:.2g} of the best reward from {share}."
+    if not agent["settled"]:
+        yield "", "It was still learning: raise agent.max_rounds."
+
+    spread = np.ptp(table.designs, axis=0)
+    offsets = (table.designs - list(design.values())) / np.where(spread, spread, 1)
+    nearest = np.linalg.norm(offsets, axis=1).argmin()
+    where = ", ".join(f"{value:g}" for value in table.designs[nearest])
+    values = (_amount(result, name, column[nearest]) for name, column in table.outputs.items())
+    yield "Nearest row", f"[{where}] in the table: {', '.join(values)}."
+    edges = ", ".join(
+        variable.name
+        for variable in landscape.lattice.variables
+        if len(variable.levels) > 2
+        and design[variable.name] in (variable.levels[0], variable.levels[-1])
+    )
+    if edges:
+        yield "Range", f"The pick is at the table's edge in {edges}: better may lie beyond."

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+from tests.commands.running import run
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "named"),
+    [
+        ("train", "reward.betta=5", "reward.betta is not a setting"),
+        ("train", "+agent.speed=5", "agent.speed is not a setting"),
+        ("train", "~seed", "seed is missing"),
+        ("train", "seed=-1", "seed=-1"),
+        ("train", "seed=1.5", "whole number"),
+        ("train", "seed", "seed"),
+        ("train", "reward=5", "reward"),
+        ("train", "reward.beta=nan", "reward.beta=nan"),
+        ("train", "reward.efficiency_min=38", "reward.efficiency_min=38: must be a number at"),
+        ("train", "agent.learning_rate=-1", "agent.learning_rate=-1"),
+        ("train", "agent.environments=1e12", "agent.environments"),
+        ("train", "surrogate.widths=[8,0]", "surrogate.widths=0"),
+        ("train", "data.path=nowhere.csv", "nowhere.csv"),
+        ("train", "data.path=.", "data.path"),
+        ("train", "data.inputs=[pivot,chord]", "no column chord"),
+        ("train", "data.maximize=[thrust_n] reward.power_max=100", "reward.power_max"),
+        ("simulate", "foil.thickness=0", "foil.thickness=0"),
+        ("simulate", "foil.camber=2 foil.camber_position=0", "foil.camber_position"),
+        ("simulate", "motion.frequency=fast", "motion.frequency=fast"),
+        ("simulate", "motion.heave=2", "hit a bank"),
+        ("simulate", "solver.turbulence=realizable_k_epsilon", "none or spalart_allmaras"),
+        ("simulate", "case=lake", "lake"),
+        ("simulate", "case=open_water motion.frequency=1e-9", "motion.frequency"),
+        ("sample", "space.thickness=[0,12]", "space.thickness=0"),
+    ],
+)
+def test_one_message_names_the_cause(name, overrides, named):
+    done = run(name, *overrides.split())
+    assert done.returncode == 2
+    assert named in done.stderr
+    assert len(done.stderr.strip().splitlines()) == 1
+    assert not list(Path().rglob("*"))
