@@ -6,6 +6,8 @@ defaults:
 out: null  # the folder for the results; null: one under outputs/, named after the settings
 
 hydra:
+  help:
+    app_name: jaxfoil
   output_subdir: null
   run:
     dir: .

@@ -31,6 +31,7 @@ class PeerSettings:
     tau: float  # for each update
     exploration_steps: int
     check_every: int  # steps
+    tuned: bool = True  # if not, the learning settings are the library's own
     departures: bool = False  # lend it our encoded state, sharpened reward and restarts
 
 
@@ -137,24 +138,27 @@ def time_to_success(
 
     stopwatch = Stopwatch(succeeds, settings.check_every, cap_s)
     endless = 10**9
+    tuned = {
+        "learning_rate": settings.learning_rate,
+        "buffer_size": ours.replay_size,
+        "learning_starts": settings.batch_size,
+        "batch_size": settings.batch_size,
+        "tau": 1 - (1 - settings.tau) ** settings.updates,  # it blends once for all of them
+        "gamma": settings.gamma,
+        "train_freq": settings.steps_between_updates,
+        "gradient_steps": settings.updates,
+        "target_update_interval": settings.environments * settings.steps_between_updates,
+        "exploration_initial_eps": ours.epsilon_start,
+        "exploration_final_eps": ours.epsilon_end,
+        "policy_kwargs": {"net_arch": list(settings.hidden), "optimizer_kwargs": {"fused": True}},
+    }
     model = DQN(
         "MlpPolicy",
         environments,
-        learning_rate=settings.learning_rate,
-        buffer_size=ours.replay_size,
-        learning_starts=settings.batch_size,
-        batch_size=settings.batch_size,
-        tau=1 - (1 - settings.tau) ** settings.updates,  # it blends once for all of them
-        gamma=settings.gamma,
-        train_freq=settings.steps_between_updates,
-        gradient_steps=settings.updates,
-        target_update_interval=settings.environments * settings.steps_between_updates,
         exploration_fraction=settings.exploration_steps * settings.environments / endless,
-        exploration_initial_eps=ours.epsilon_start,
-        exploration_final_eps=ours.epsilon_end,
-        policy_kwargs={"net_arch": list(settings.hidden), "optimizer_kwargs": {"fused": True}},
         seed=seed,
         device="cpu",
+        **(tuned if settings.tuned else {}),
     )
     model.learn(endless, callback=stopwatch, log_interval=None)
     return {

@@ -12,7 +12,7 @@ import os
 import platform
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from statistics import median
 from typing import Any
@@ -76,6 +76,7 @@ PEERS = {
         departures=True,
     ),
 }
+PEERS["SB3 at its defaults"] = replace(PEERS["SB3, one environment"], tuned=False)
 
 
 def bundled_rewards(seed: int) -> np.ndarray:

@@ -3,16 +3,22 @@
 python -m experiments.validation
 """
 
-from collections import deque
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numpy as np
 
 from experiments.recording import record
 from jaxfoil.config import compose_settings
+from jaxfoil.data.table import PAPER_INPUTS
 from jaxfoil.design.case import Problem
 from jaxfoil.runtime import configure_jax, in_parallel
 from jaxfoil.simulate import SimulateSettings
+from jaxfoil.solvers import builtin
 from jaxfoil.solvers.builtin import run_cycles, solve
+from jaxfoil.solvers.outcome import History
 from jaxfoil.solvers.settings import SolverSettings
 
 COMPARED = ("power_w", "thrust_n", "efficiency")
@@ -75,12 +81,8 @@ def kinsey_dumas(case: Harvester) -> dict[str, float]:
 
 def numerical_error(design: tuple[float, ...], runs: list[tuple[Problem, SolverSettings]]) -> dict:
     default, refined = (solve(*run).summary for run in runs)
-    last = deque(islice(run_cycles(*runs[0], default["steps_per_cycle"]), LONG_RUN), 10)
-    power, thrust, speed = (
-        sum(getattr(cycle, name).mean() for cycle in last) / len(last)
-        for name in ("power_w", "thrust_n", "flow_speed_m_s")
-    )
-    long_run = dict(zip(COMPARED, (power, thrust, thrust * speed / power), strict=True))
+    cycles = run_cycles(*runs[0], default["steps_per_cycle"])
+    long_run = means(list(islice(cycles, LONG_RUN - 10, LONG_RUN)))
     return {
         "design": design,
         "default": {name: default[name] for name in (*COMPARED, "flow_speed_m_s", "cycles")},
@@ -89,15 +91,37 @@ def numerical_error(design: tuple[float, ...], runs: list[tuple[Problem, SolverS
     }
 
 
+def bent_wake(design: tuple[float, ...]) -> dict[str, Any]:
+    """What the start-up nudge changes: with it, without it, and to the other side."""
+    run = set_up(foil=dict(zip(PAPER_INPUTS, design, strict=True)))
+    found = {}
+    for name, sign in {"nudged": 1, "unaided": 0, "nudged_the_other_way": -1}.items():
+        with patch.object(builtin, "NUDGE", sign * builtin.NUDGE):
+            result = solve(*run).summary
+        found[name] = {key: result.get(key) for key in ("status", *COMPARED, "lift_n", "cycles")}
+    with patch.object(builtin, "NUDGE", 0):
+        *_, fifth = islice(run_cycles(*run, result["steps_per_cycle"]), 5)
+    return {"design": design, **found, "unaided_fifth_cycle": means([fifth])}
+
+
+def means(cycles: Sequence[History]) -> dict[str, float]:
+    joined = History(*np.concatenate(cycles, axis=1))
+    power, thrust = joined.power_w.mean(), joined.thrust_n.mean()
+    efficiency = thrust * joined.flow_speed_m_s.mean() / power
+    values = power, thrust, efficiency, joined.lift_n.mean()
+    return dict(zip((*COMPARED, "lift_n"), values, strict=True))
+
+
 def main() -> None:
     configure_jax()
     published = [{**case._asdict(), "ours": kinsey_dumas(case)} for case in KINSEY_DUMAS]
     jobs = []
     for design in DESIGNS:
-        foil = dict(zip(("pivot", "thickness", "camber_position", "camber"), design, strict=True))
+        foil = dict(zip(PAPER_INPUTS, design, strict=True))
         jobs.append((design, [set_up(foil=foil, solver={"refine": refine}) for refine in (1, 2)]))
     channel = in_parallel(lambda job, _: numerical_error(*job), jobs, None)
-    record("validation", {"kinsey_dumas": published, "channel": channel})
+    wakes = [bent_wake(design) for design in DESIGNS[1:3]]
+    record("validation", {"kinsey_dumas": published, "channel": channel, "wake": wakes})
 
 
 if __name__ == "__main__":

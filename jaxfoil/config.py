@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -9,7 +10,7 @@ from hydra import compose, initialize_config_dir
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+from omegaconf.errors import OmegaConfBaseException
 
 from jaxfoil.limits import InputError
 from jaxfoil.storage import PACKAGE
@@ -77,9 +78,8 @@ def _unknown(key: str) -> InputError:
 
 def explain(error: Exception) -> InputError:
     """Hydra's complaint as one message. Its advice to add an unknown key with + would not help."""
-    if isinstance(cause := error.__cause__, ConfigAttributeError | ConfigKeyError):
-        typed = str(error).split("'")[1:2]
-        return _unknown(typed[0] if typed else str(cause.full_key))
+    if unknown := re.match("Could not override '(.*?)'", str(error)):
+        return _unknown(unknown[1])
     return InputError(" ".join(str(error).split("Config search path:")[0].split()))
 
 

@@ -1,5 +1,5 @@
 defaults:
-  - water
+  - channel
   - _self_
 
 flow_speed: 0.5  # m/s

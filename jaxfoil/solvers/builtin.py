@@ -24,7 +24,7 @@ STEPS_A_CALL = 50  # the compiled length; a cycle is a whole number of calls
 MOST_STEPS = 200_000  # a cycle
 OPEN_WATER_REACH = 150.0  # chords: a nearer rim raises a stalled foil's loads by percents
 RAMP_CYCLES = 0.5
-NUDGE_CYCLES = 4
+NUDGE, NUDGE_CYCLES = 1.2, 4  # in stream speeds squared over the chord
 BLOWN_UP = 20  # times the typical speed
 
 type Progress = Callable[[], Any]
@@ -103,7 +103,7 @@ def _drives(problem: Problem, time: np.ndarray, previous: float, stream: float) 
     speed = previous + (stream - previous) * _smooth_step(4 * (time - np.floor(time[0])))
     # In a channel a straight jet is unstable, but takes up to a hundred cycles to bend to one
     # bank. A push at the start bends it in four, to the side where lift follows the camber.
-    push = (1.2 if problem.foil.camber < 0 else -1.2) if problem.case.channel else 0
+    push = (NUDGE if problem.foil.camber < 0 else -NUDGE) if problem.case.channel else 0
     nudge = push * speed**2 * np.clip(NUDGE_CYCLES - time, 0, 1)
     return np.array([heave, pitch, heave_rate, pitch_rate, speed, nudge])
 
