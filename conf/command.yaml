@@ -1,4 +1,4 @@
-# What every command shares. Commands write their own files, so Hydra writes none.
+# What every command shares. Commands write their own files, and Hydra leaves none.
 defaults:
   - override /hydra/job_logging: none
   - override /hydra/hydra_logging: none
@@ -12,4 +12,4 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${sweep_folder:${out},outputs/sweep-${now:%Y%m%d-%H%M%S}}
+    dir: ${scratch_folder:}  # Hydra's multirun.yaml would overwrite one in `out`

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import hydra
@@ -46,10 +47,13 @@ class Output:
         config = self.folder / "config.yaml"
         taken = [name for name in self.names if (self.folder / name).exists()]
         if taken and not (config.is_file() and config.read_bytes().startswith(self.heading)):
-            raise InputError(
-                f"out={self.folder} holds a {taken[0]} that this run did not make, and nothing "
-                "is overwritten. Choose another folder."
-            )
+            raise self._taken(taken[0])
+
+    def _taken(self, name: str) -> InputError:
+        return InputError(
+            f"out={self.folder} holds a {name} that is not this run's, and nothing is "
+            "overwritten. Choose another folder."
+        )
 
     def finish(
         self, result: Mapping[str, Any], files: Mapping[str, bytes], summary: str
@@ -62,8 +66,13 @@ class Output:
             **files,
             "result.json": (json.dumps(result, indent=2, allow_nan=False) + "\n").encode(),
         }
+        present = [name for name in contents if (self.folder / name).exists()]
+        for name in present:  # the same run made them, but the user may have edited them since
+            if name != "config.yaml" and (self.folder / name).read_bytes() != contents[name]:
+                raise self._taken(name)
         for name, content in contents.items():
-            write_atomically(self.folder / name, content)
+            if name not in present:
+                write_atomically(self.folder / name, content)
         return Finished(result, f"{summary}\n\nSaved in {self.folder}", self.folder)
 
 
@@ -80,7 +89,9 @@ def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
     def one_job(config: DictConfig) -> None:
         launch, job = HydraConfig.get(), ""
         if launch.mode == RunMode.MULTIRUN:
-            config.out = str(Path(launch.sweep.dir, launch.sweep.subdir))
+            config.out = (
+                None if config.out is None else str(Path(str(config.out), str(launch.job.num)))
+            )
             job = f" in job {launch.job.num}"
         try:
             finished = run(read_settings(kind, config))
@@ -90,10 +101,11 @@ def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
             print(finished.summary)
             codes.append(int(finished.result["status"] != "ok"))
 
-    OmegaConf.register_resolver("sweep_folder", lambda out, default: str(out or default))
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves the reporting to us
     try:
-        one_job()
+        with TemporaryDirectory() as scratch:
+            OmegaConf.register_resolver("scratch_folder", lambda: scratch)
+            one_job()
     except USER_ERRORS as error:
         refuse(error)
     except KeyboardInterrupt:

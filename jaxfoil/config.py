@@ -59,7 +59,7 @@ def _is_a(kind: Any, value: Any) -> bool:
     if kind in (float, int):
         return number and (kind is float or value == int(value))
     # Hydra reads a name such as 2027 as a number.
-    return type(value) is kind or (kind is str and type(value) is int)
+    return value != "" and (type(value) is kind or (kind is str and type(value) is int))
 
 
 def _describe(hint: Any) -> str:
@@ -68,7 +68,9 @@ def _describe(hint: Any) -> str:
         return f"{_describe(base)} {limits}"
     if get_origin(hint) is Literal:
         return " or ".join(map(str, get_args(hint)))
-    names = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
+    if hint is str:
+        return "text (not empty, and in quotes if it reads as a number)"
+    names = {float: "a number", int: "a whole number", bool: "true or false"}
     return names.get(hint, "null" if hint is type(None) else "a list")
 
 

@@ -1,5 +1,6 @@
 """`python -m jaxfoil.train`: fit a surrogate to a table, and search it for the best design."""
 
+import signal
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,4 +57,6 @@ def run(settings: TrainSettings) -> Finished:
 
 
 if __name__ == "__main__":
+    # Python cannot interrupt the agent's compiled loop, and all writes are atomic.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     main("train", TrainSettings, run)

@@ -17,6 +17,7 @@ BUNDLED = Path(__file__).parent / "paper" / "data.csv"
 PAPER_INPUTS = ("pivot", "thickness", "camber_position", "camber")
 FEWEST_DESIGNS = 10
 MOST_BYTES = 200_000_000
+MISSING = ("", "na", "n/a", "#n/a")
 HEADER_SEARCH = 50  # lines
 
 
@@ -30,6 +31,10 @@ class DataSettings:
     def __post_init__(self) -> None:
         if not self.inputs or not self.objectives:
             raise InputError("data.inputs needs a column, and so does data.minimize or .maximize.")
+        known = (*PAPER_INPUTS, "power_w", "efficiency")
+        for key in ("inputs", "minimize", "maximize"):  # Power_W is the paper's column too
+            names = (_plain(n) if _plain(n) in known else n for n in getattr(self, key))
+            object.__setattr__(self, key, tuple(names))
         name, uses = Counter(map(_plain, self.inputs + self.objectives)).most_common(1)[0]
         if uses > 1:
             raise InputError(f"data.inputs, data.minimize and data.maximize name {name} twice.")
@@ -126,7 +131,7 @@ def _find_header(text: str, needed: tuple[str, ...]) -> tuple[int, str, list[str
     if missing := [name for name in needed if _plain(name) not in best[2]]:
         raise InputError(
             f"no column {', '.join(missing)}. Line {best[0]} has: {', '.join(best[2])[:300]}. Name "
-            "your columns in data.inputs, data.minimize and data.maximize."
+            "your columns in data.inputs, data.minimize and data.maximize ([] for none)."
         )
     return best
 
@@ -143,7 +148,7 @@ def _number(cell: str, name: str, line: int) -> float:
             "Save the table with decimal points."
         )
     try:
-        return float(cell.replace(",", ".")) if cell else math.nan
+        return math.nan if cell.casefold() in MISSING else float(cell.replace(",", "."))
     except ValueError:
         raise InputError(f"line {line}: {name} is '{cell}', which is not a number.") from None
 

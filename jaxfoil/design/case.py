@@ -20,8 +20,8 @@ class Channel:
 @dataclass(frozen=True)
 class Case:
     flow_speed: Annotated[float, Limits(above=0)] | None  # m/s; None: the foil pumps the water
-    density: Annotated[float, Limits(above=0)]  # kg/m3
-    viscosity: Annotated[float, Limits(above=0)]  # kinematic, m2/s
+    density: Annotated[float, Limits(at_least=1e-6, at_most=1e6)]  # kg/m3
+    viscosity: Annotated[float, Limits(at_least=1e-12, at_most=1e3)]  # kinematic, m2/s
     channel: Channel | None  # None in open water
 
     def __post_init__(self) -> None:

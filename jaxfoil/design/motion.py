@@ -11,7 +11,7 @@ from jaxfoil.limits import Limits
 
 @dataclass(frozen=True)
 class Motion:
-    frequency: Annotated[float, Limits(above=0)]  # Hz
+    frequency: Annotated[float, Limits(at_least=1e-6, at_most=1e6)]  # Hz
     heave: Annotated[float, Limits(at_least=0, at_most=5)]  # amplitude, chords
     pitch: Annotated[float, Limits(at_least=0, at_most=90)]  # amplitude, degrees
     phase: Annotated[float, Limits(at_least=-360, at_most=360)]  # pitch ahead of heave, degrees

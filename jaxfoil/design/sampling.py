@@ -19,15 +19,18 @@ class SpaceSettings:
     camber: Values
 
     def designs(self) -> list[dict[str, float]]:
-        variables = tuple(_variable(name, values) for name, values in vars(self).items())
-        space = Space(variables, is_naca_section)
+        variables = {name: _variable(name, values) for name, values in vars(self).items()}
+        # A symmetric section stands at position 0, whichever positions were asked for.
+        positions = (0.0, *variables["camber_position"].levels)
+        variables["camber_position"] = _variable("camber_position", positions)
+        space = Space(tuple(variables.values()), is_naca_section)
         if space.combinations > MOST_DESIGNS:
             raise _too_large("space")
         lattice = space.lattice()
         if not len(lattice.values):
             raise InputError(
-                "space holds no design. Each variable needs a value; space.camber=0 goes with "
-                "space.camber_position=0, and any other camber with a position above 0."
+                "space holds no design. Each variable needs a value, and a camber needs a "
+                "space.camber_position above 0."
             )
         return [lattice.design(row) for row in range(len(lattice.values))]
 

@@ -124,10 +124,7 @@ def _discretise(problem: Problem, refine: float, steps: int) -> tuple[Grid, Cons
 def _grid(foil: Foil, rings: int, spokes: int, wall_step: float, reach: float) -> Grid:
     grid = build_grid(fit_map(foil.outline()), foil.pivot / 100, rings, spokes, wall_step, reach)
     if not np.all(np.asarray(grid.volume) > 0):
-        raise InputError(
-            f"No grid fits the section with foil.thickness={foil.thickness:g}, foil.camber="
-            f"{foil.camber:g} and foil.camber_position={foil.camber_position:g}."
-        )
+        raise RunFailed("no_grid")
     return grid
 
 

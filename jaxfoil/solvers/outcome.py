@@ -13,6 +13,7 @@ from jaxfoil.solvers.settling import Settled, settle
 ADVICE = {
     "diverged": "The flow blew up, at a quarter of the time step too. Lower solver.step_travel.",
     "not_settled": "The cycle means were still changing. Raise solver.max_cycles.",
+    "no_grid": "No grid fits this section. Move its camber nearer to mid-chord, or lessen it.",
     "no_thrust": "The foil makes no thrust, so it pumps no water. Give case.flow_speed.",
 }
 MEANS = ("power_w", "thrust_n", "efficiency", "flow_speed_m_s")

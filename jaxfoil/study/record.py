@@ -50,6 +50,7 @@ def as_result(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str
         "thresholds": thresholds,
         "space": {
             "designs": len(goal.rewards),
+            "levels": {v.name: len(v.levels) for v in landscape.lattice.variables},
             "designs_on_front": int(goal.front.sum()),
             "attainable": {n: [v.min(), v.max()] for n, v in landscape.on_lattice.items()},
         },

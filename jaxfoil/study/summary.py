@@ -8,6 +8,7 @@ import numpy as np
 from jaxfoil.study.landscape import Landscape
 
 POOR_R2 = 0.9
+COARSE_LEVELS = 50
 UNITS = {"power_w": (1, " W"), "thrust_n": (1, " N"), "efficiency": (100, " %")}
 
 type Result = dict[str, Any]
@@ -64,7 +65,7 @@ def _comparison(result: Result) -> Iterator[str]:
     rows.append(["reward", *(f"{pick['reward']:.3f}" for pick in picks.values())])
     width = max(len(row[0]) for row in rows)
     for title, *cells in rows:
-        yield f"{title:<{width}}" + "".join(f"{cell:>15}" for cell in cells)
+        yield f"{title:<{width}}" + "".join(f" {cell:>14}" for cell in cells)
 
 
 def _data_notes(result: Result) -> Notes:
@@ -107,11 +108,17 @@ def _pick_notes(result: Result, landscape: Landscape) -> Notes:
     where = ", ".join(f"{value:g}" for value in table.designs[nearest])
     values = (_amount(result, name, column[nearest]) for name, column in table.outputs.items())
     yield "Nearest row", f"[{where}] in the table: {', '.join(values)}."
+    variables = landscape.lattice.variables
+    if result["thresholds"] and not design["camber"]:  # then the position means nothing
+        variables = [variable for variable in variables if variable.name != "camber_position"]
     edges = ", ".join(
-        variable.name
-        for variable in landscape.lattice.variables
-        if len(variable.levels) > 2
-        and design[variable.name] in (variable.levels[0], variable.levels[-1])
+        v.name
+        for v in variables
+        if len(v.levels) > 2 and design[v.name] in (v.levels[0], v.levels[-1])
     )
     if edges:
         yield "Range", f"The pick is at the table's edge in {edges}: better may lie beyond."
+    coarse = [v for v in variables if not v.listed and len(v.levels) < COARSE_LEVELS]
+    if coarse:
+        counts = ", ".join(f"{len(v.levels)} of {v.name}" for v in coarse)
+        yield "Resolution", f"Few values were searched ({counts}): better may lie between."

@@ -21,6 +21,7 @@ from tests.commands.running import run
         ("train", "agent.environments=1e12", "agent.environments"),
         ("train", "surrogate.widths=[8,0]", "surrogate.widths=0"),
         ("train", "data.path=nowhere.csv", "nowhere.csv"),
+        ("train", "data.path=", "data.path=: must be text"),
         ("train", "data.path=.", "data.path"),
         ("train", "data.inputs=[pivot,chord]", "no column chord"),
         ("train", "data.maximize=[thrust_n] reward.power_max=100", "reward.power_max"),
@@ -30,7 +31,7 @@ from tests.commands.running import run
         ("simulate", "motion.heave=2", "hit a bank"),
         ("simulate", "solver.turbulence=realizable_k_epsilon", "none or spalart_allmaras"),
         ("simulate", "case=lake", "lake"),
-        ("simulate", "case=open_water motion.frequency=1e-9", "motion.frequency"),
+        ("simulate", "case=open_water motion.frequency=1e-6", "motion.frequency"),
         ("sample", "space.thickness=[0,12]", "space.thickness=0"),
     ],
 )

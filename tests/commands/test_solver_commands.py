@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jaxfoil.data.table import BUNDLED, PAPER_INPUTS
+from jaxfoil.limits import InputError
 from jaxfoil.sample import sample
 from jaxfoil.simulate import simulate
 from jaxfoil.solvers.outcome import MEANS
@@ -73,3 +74,18 @@ def test_killed_sample_resumes_without_redoing_designs(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other"))
     alone = simulate(foil={"pivot": 45, "thickness": 15, "camber": 2}, solver=COARSE).result
     assert float(rows[-1]["power_w"]) == pytest.approx(alone["power_w"], rel=1e-4)
+
+
+def test_section_without_a_grid_fails_alone():
+    space = {"pivot": 30, "thickness": 12, "camber_position": [0.01, 4], "camber": 4}
+    folder = sample(space=space, solver=COARSE).folder
+    assert [row["status"] for row in rows_of(folder / "data.csv")] == ["no_grid", "ok"]
+
+
+def test_rerun_keeps_a_file_that_the_user_edited():
+    loads = simulate(solver=COARSE, out="run").folder / "loads.csv"
+    simulate(solver=COARSE, out="run")
+    loads.write_text("mine")
+    with pytest.raises(InputError, match=r"loads\.csv"):
+        simulate(solver=COARSE, out="run")
+    assert loads.read_text() == "mine"

@@ -134,4 +134,5 @@ def test_hydra_multirun_gives_each_job_a_folder():
     done = run("train", "-m", "reward.beta=1,9", "surrogate.steps=50", "out=sweep")
     assert done.returncode == 0, done.stderr
     low, high = (json.loads(Path(f"sweep/{job}/result.json").read_text()) for job in (0, 1))
+    assert sorted(path.name for path in Path("sweep").iterdir()) == ["0", "1"]
     assert high["exact"]["reward"] > low["exact"]["reward"]

@@ -104,3 +104,28 @@ def test_continuous_inputs_fit_the_search_and_span_the_table(count):
 def test_written_numbers_are_exact_and_names_stay_text():
     text = as_csv({"=A1": np.array([0.1 + 0.2, -1.0]), "b": [None, "ok"]}).decode()
     assert text == "'=A1,b\n0.30000000000000004,\n-1.0,ok\n"
+
+
+def test_a_family_is_searched_only_near_its_own_rows():
+    designs = paper_space(pivot_step=2).lattice().values
+    kept = designs[(designs[:, 1] > 6) | (abs(designs[:, 0] - 24) <= 4)]
+    values = supported_space(table_of(kept), True).lattice().values
+    thin, others = values[values[:, 1] == 6, 0], values[values[:, 1] > 6, 0]
+    assert (thin.min(), thin.max(), others.min(), others.max()) == (15, 33, 0, 50)
+
+
+def test_continuous_camber_gives_only_naca_sections():
+    designs = np.random.default_rng(0).uniform([0, 6, 3, 1], [50, 24, 6, 4], (200, 4))
+    designs[:40, 2:] = 0
+    _, _, position, camber = supported_space(table_of(designs), True).lattice().values.T
+    assert (camber == 0).any()
+    assert np.where(camber == 0, position == 0, (position >= 3) & (camber >= 1)).all()
+
+
+def test_narrow_range_of_pivots_is_resolved():
+    designs = np.array([[pivot, 12, 0, 0] for pivot in np.linspace(0.2, 0.5, 16)])
+    assert len(supported_space(table_of(designs), True).lattice().values) == 501
+
+
+def test_the_papers_columns_are_known_in_any_case():
+    assert DataSettings(None, PAPER_INPUTS, ("Power_W",), ("EFFICIENCY",)).is_paper_problem

@@ -54,3 +54,8 @@ def test_sampled_space_holds_only_naca_sections():
 def test_impossible_range_is_refused(pivot):
     with pytest.raises(InputError, match="space"):
         SpaceSettings(pivot, (12,), (0,), (0,)).designs()
+
+
+def test_symmetric_section_is_sampled_whatever_the_positions():
+    designs = SpaceSettings((30,), (12,), (4,), (0, 2)).designs()
+    assert [(d["camber_position"], d["camber"]) for d in designs] == [(0, 0), (4, 2)]
