@@ -7,7 +7,10 @@ from jaxtyping import Float
 
 SLOWEST_DECAY = 0.95  # a cycle: the most drift that is assumed to be left behind a step
 IRREGULAR_CYCLES = 12  # fewest in an average over cycles that do not repeat
-IRREGULAR_ALLOWANCE = 2.5  # such a mean's standard error may be this many tolerances
+LONG_AVERAGE = 50  # cycles
+# Such a mean's standard error, in tolerances. Rounding differs between machines and an irregular
+# flow amplifies it, so a short average has to be tight to come out the same on another one.
+SHORT_ALLOWANCE, LONG_ALLOWANCE = 0.4, 2.5
 
 type Means = Float[np.ndarray, "cycles quantities"]
 
@@ -49,5 +52,5 @@ def _stationary(means: Means, tolerance: np.ndarray) -> Settled | None:
     scatter = np.diff(recent, axis=0).std(axis=0) / np.sqrt(2)
     level = drift <= np.maximum(4 * scatter / np.sqrt(count), tolerance / 2)
     uncertainty = np.maximum(recent.std(axis=0, ddof=1) / np.sqrt(count), drift / 2)
-    known = uncertainty <= IRREGULAR_ALLOWANCE * tolerance
+    known = uncertainty <= tolerance * (SHORT_ALLOWANCE if count < LONG_AVERAGE else LONG_ALLOWANCE)
     return Settled(count, uncertainty) if np.all(level & known) else None

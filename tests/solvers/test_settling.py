@@ -43,7 +43,7 @@ def test_irregular_flow_gets_a_mean_with_an_honest_uncertainty():
     means, settled = zip(*map(first_answer, runs), strict=True)
     uncertainty = np.array([each.uncertainty[0] for each in settled])
     assert np.mean(abs(np.array(means) - 1) < 2 * uncertainty) > 0.85
-    assert np.std(means) < 0.006
+    assert np.std(means) < 0.004
 
 
 def test_wild_scatter_never_settles():

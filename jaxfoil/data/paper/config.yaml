@@ -1,4 +1,4 @@
-# jaxfoil.sample 75981b691fce02d1e5d19a60
+# jaxfoil.sample 3296761724d9dba95df69cb5
 workers: null
 solver:
   name: builtin
