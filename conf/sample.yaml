@@ -4,6 +4,7 @@ defaults:
   - case: channel
   - motion: paper
   - space: paper
+  - cluster: null  # slurm or local
   - _self_
 
 workers: null  # designs at a time; null: one a core

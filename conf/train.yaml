@@ -2,9 +2,13 @@ defaults:
   - command
   - surrogate: default
   - agent: default
+  - cluster: null  # slurm or local, for a sweep
   - _self_
+  - override hydra/launcher: fused
+  - override hydra/sweeper: grid
 
-seed: 0  # of the agent; the surrogate has its own
+seed: 0        # of the agent; the surrogate has its own
+workers: null  # a sweep's batches at a time; null: one a core, or two a GPU
 
 data:
   path: null  # a CSV file; null: the bundled 624 designs

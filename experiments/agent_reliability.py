@@ -23,6 +23,7 @@ GOOD_RATE, GOOD_REGRET = 0.99, 0.01
 TURNED_OFF = {
     "encode_state": False,
     "sharpen_reward": False,
+    "reuse_policy": False,
     "restart_share": 0.0,
     "stop_when_settled": False,
 }

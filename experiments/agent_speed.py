@@ -22,16 +22,12 @@ import numpy as np
 
 from experiments.agent_peer import PeerSettings, TableEnvironments, time_to_success
 from experiments.recording import record
-from jaxfoil.config import compose_settings
-from jaxfoil.data.table import read_table
+from experiments.rewards import bundled_rewards, two_peak_rewards
 from jaxfoil.search.environment import policy_ends
 from jaxfoil.search.reward import PAPER_TOLERANCE
 from jaxfoil.search.run import search, success_rate
-from jaxfoil.study.goal import set_goal
-from jaxfoil.study.landscape import survey
-from jaxfoil.train import TrainSettings
 from tests.search.defaults import DEFAULTS
-from tests.search.tables import FIRST_FRESH_TABLE, LATTICE, table
+from tests.search.tables import LATTICE
 
 type Run = dict[str, Any]
 
@@ -77,17 +73,6 @@ PEERS = {
     ),
 }
 PEERS["SB3 at its defaults"] = replace(PEERS["SB3, one environment"], tuned=False)
-
-
-def bundled_rewards(seed: int) -> np.ndarray:
-    """What `python -m jaxfoil.train` searches by default, whatever the agent's seed."""
-    settings = compose_settings(TrainSettings, "train", {})
-    landscape = survey(read_table(settings.data), LATTICE, settings.surrogate)
-    return set_goal(landscape.on_lattice, settings.data, settings.reward).rewards
-
-
-def two_peak_rewards(seed: int) -> np.ndarray:
-    return table("two_peaks", FIRST_FRESH_TABLE + seed)
 
 
 def time_jaxfoil(rewards: np.ndarray, seed: int) -> Run:

@@ -25,10 +25,10 @@ from experiments.recording import record
 from jaxfoil.config import compose_settings
 from jaxfoil.data.table import read_table
 from jaxfoil.runtime import configure_jax
+from jaxfoil.study.settings import TrainSettings
 from jaxfoil.surrogate.fitting import fit
 from jaxfoil.surrogate.scoring import errors, validation_rows
 from jaxfoil.surrogate.settings import SurrogateSettings
-from jaxfoil.train import TrainSettings
 
 SEEDS = 3
 CORES = os.process_cpu_count() or 1

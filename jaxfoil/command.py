@@ -1,6 +1,5 @@
 """What the commands share: Hydra's entry, the output folder, and errors without tracebacks."""
 
-import dataclasses
 import json
 import os
 import sys
@@ -11,14 +10,19 @@ from typing import Any, NamedTuple
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from jaxfoil.config import CONF, CONFIG_ERRORS, explain, read_settings
 from jaxfoil.limits import InputError
 from jaxfoil.storage import FORMAT_VERSION, code_digest, digest, write_atomically
+from jaxfoil.sweeps.grid import Grid
+from jaxfoil.sweeps.launcher import FusedLauncher, GridSweeper
 
 USER_ERRORS = (InputError, OSError, *CONFIG_ERRORS)
+PLACEMENT = ("out", "workers", "cluster")  # settings for where work is done, not for what it gives
+INCOMPLETE = "incomplete"  # the status of a result that a repeat of the command may replace
 
 
 class Finished(NamedTuple):
@@ -30,10 +34,12 @@ class Finished(NamedTuple):
 class Output:
     """A run's folder. It takes no file that another run, or the user, has put there."""
 
-    def __init__(self, command: str, settings: Any, files: Iterable[str], *inputs: Any) -> None:
-        self.config = dataclasses.asdict(settings)
+    def __init__(
+        self, command: str, config: Mapping[str, Any], files: Iterable[str], *inputs: Any
+    ) -> None:
+        self.config = dict(config)
         out = self.config.pop("out")
-        decisive = {name: value for name, value in self.config.items() if name != "workers"}
+        decisive = {name: value for name, value in config.items() if name not in PLACEMENT}
         key = digest(command, decisive, inputs, code_digest("."))
         self.folder = Path(out or f"outputs/{command}-{key[:8]}").expanduser()
         self.heading = f"# jaxfoil.{command} {key}\n".encode()
@@ -61,22 +67,43 @@ class Output:
         """config.yaml goes first and claims the folder; result.json goes last and means done."""
         self._refuse_if_taken()
         result = {"format_version": FORMAT_VERSION, **result}
+        if result["status"] == INCOMPLETE:
+            result["provisional"] = {name: digest(file) for name, file in files.items()}
         contents = {
-            "config.yaml": self.heading + OmegaConf.to_yaml(self.config).encode(),
             **files,
             "result.json": (json.dumps(result, indent=2, allow_nan=False) + "\n").encode(),
         }
-        present = [name for name in contents if (self.folder / name).exists()]
-        for name in present:  # the same run made them, but the user may have edited them since
-            if name != "config.yaml" and (self.folder / name).read_bytes() != contents[name]:
-                raise self._taken(name)
+        provisional = self._provisional()
+        changes = {}
         for name, content in contents.items():
-            if name not in present:
-                write_atomically(self.folder / name, content)
+            path = self.folder / name
+            if (old := path.read_bytes() if path.exists() else None) == content:
+                continue
+            # The same run made the file, but the user may have edited it since.
+            if old is not None and provisional.get(name) != digest(old):
+                raise self._taken(name)
+            changes[path] = content
+        if not (config := self.folder / "config.yaml").exists():
+            write_atomically(config, self.heading + OmegaConf.to_yaml(self.config).encode())
+        for path, content in changes.items():
+            write_atomically(path, content)
         return Finished(result, f"{summary}\n\nSaved in {self.folder}", self.folder)
 
+    def _provisional(self) -> dict[str, str]:
+        """The digests of an incomplete result's files, as they were written."""
+        try:
+            content = (self.folder / "result.json").read_bytes()
+            return json.loads(content)["provisional"] | {"result.json": digest(content)}
+        except FileNotFoundError, ValueError, KeyError, TypeError:
+            return {}
 
-def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
+
+def main[T](
+    command: str,
+    kind: type[T],
+    run: Callable[[T], Finished],
+    run_sweep: Callable[[Grid], Finished] | None = None,
+) -> None:
     """Exit with 0, with 1 if a run failed, with 2 on bad input, or with 130 after Ctrl-C."""
     codes = [0]
 
@@ -86,15 +113,20 @@ def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
         codes.append(2)
 
     @hydra.main(config_path=str(CONF), config_name=command)
-    def one_job(config: DictConfig) -> None:
+    def one_job(config: DictConfig | Grid) -> None:
         launch, job = HydraConfig.get(), ""
-        if launch.mode == RunMode.MULTIRUN:
+        if isinstance(config, DictConfig) and launch.mode == RunMode.MULTIRUN:
             config.out = (
                 None if config.out is None else str(Path(str(config.out), str(launch.job.num)))
             )
             job = f" in job {launch.job.num}"
         try:
-            finished = run(read_settings(kind, config))
+            if not isinstance(config, Grid):
+                finished = run(read_settings(kind, config))
+            elif run_sweep:
+                finished = run_sweep(config)
+            else:
+                raise InputError(f"hydra/launcher=fused serves train, not {command}.")
         except USER_ERRORS as error:
             refuse(error, job)
         else:
@@ -102,6 +134,8 @@ def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
             codes.append(int(finished.result["status"] != "ok"))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves the reporting to us
+    for plugin in (FusedLauncher, GridSweeper):
+        Plugins.instance().register(plugin)
     try:
         with TemporaryDirectory() as scratch:
             OmegaConf.register_resolver("scratch_folder", lambda: scratch)
@@ -110,5 +144,6 @@ def main[T](command: str, kind: type[T], run: Callable[[T], Finished]) -> None:
         refuse(error)
     except KeyboardInterrupt:
         print("Interrupted. The same command goes on from the work that is done.", file=sys.stderr)
-        codes.append(130)
+        sys.stdout.flush()
+        os._exit(130)  # without waiting for compiled loops; all writes are atomic
     sys.exit(max(codes))

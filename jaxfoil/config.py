@@ -3,7 +3,9 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from hydra import compose, initialize_config_dir
@@ -24,15 +26,22 @@ def read_settings[T](kind: type[T], values: Any, prefix: str = "") -> T:
     """Build a dataclass from nested mappings, checking each value against its annotation."""
     if isinstance(values, DictConfig):
         values = OmegaConf.to_container(values, resolve=True, throw_on_missing=True)
-    hints = get_type_hints(kind, include_extras=True)
+    hints, required = _fields(kind)
     if not isinstance(values, dict):
         example = f"{prefix}{next(iter(hints))}"
         raise InputError(f"{prefix[:-1]}={values}: this is a group of settings, such as {example}.")
     if unknown := sorted(map(str, values.keys() - hints.keys())):
         raise _unknown(prefix + unknown[0])
-    if missing := sorted(hints.keys() - values.keys()):
+    if missing := sorted(required - values.keys()):
         raise InputError(f"The setting {prefix}{missing[0]} is missing.")
-    return kind(**{name: _read(hint, values[name], prefix + name) for name, hint in hints.items()})
+    given = (name for name in hints if name in values)
+    return kind(**{name: _read(hints[name], values[name], prefix + name) for name in given})
+
+
+@cache
+def _fields(kind: Any) -> tuple[dict[str, Any], set[str]]:
+    required = {x.name for x in dataclasses.fields(kind) if x.default is dataclasses.MISSING}
+    return get_type_hints(kind, include_extras=True), required
 
 
 def _read(hint: Any, value: Any, key: str) -> Any:
@@ -75,6 +84,8 @@ def _describe(hint: Any) -> str:
 
 
 def _unknown(key: str) -> InputError:
+    if key.startswith("cluster."):
+        return InputError(f"{key} needs cluster=slurm, and must be a key in cluster/slurm.yaml.")
     return InputError(f"{key} is not a setting. Run the command with --help to list them.")
 
 
@@ -85,21 +96,44 @@ def explain(error: Exception) -> InputError:
     return InputError(" ".join(str(error).split("Config search path:")[0].split()))
 
 
-def compose_settings[T](kind: type[T], command: str, overrides: Mapping[str, Any]) -> T:
-    """A command's settings from Python: {"reward": {"beta": 5}} means reward.beta=5."""
+@contextmanager
+def composing() -> Generator[None]:
+    """Within this, Hydra's `compose` reads our conf/ and its errors are ours."""
     try:
         with initialize_config_dir(str(CONF)):
-            return read_settings(kind, compose(command, list(_as_overrides(overrides))))
+            yield
     except CONFIG_ERRORS as error:
         raise explain(error) from None
 
 
-def _as_overrides(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    for key, value in overrides.items():
-        if isinstance(value, Mapping):
-            yield from _as_overrides(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}={_as_text(value)}"
+def compose_settings[T](kind: type[T], command: str, overrides: Mapping[str, Any]) -> T:
+    """A command's settings from Python: {"reward": {"beta": 5}} means reward.beta=5."""
+    with composing():
+        return read_settings(kind, compose(command, as_overrides(overrides)))
+
+
+def as_overrides(overrides: Mapping[str, Any]) -> list[str]:
+    return [f"{key}={_as_text(value)}" for key, value in flattened(overrides).items()]
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested mappings as one, by dotted key."""
+    flat = {}
+    for key, value in values.items():
+        is_group = isinstance(value, Mapping)
+        flat |= flattened(value, f"{prefix}{key}.") if is_group else {f"{prefix}{key}": value}
+    return flat
+
+
+def nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    tree = {}
+    for key, value in values.items():
+        *parents, name = key.split(".")
+        branch = tree
+        for parent in parents:
+            branch = branch.setdefault(parent, {})
+        branch[name] = value
+    return tree
 
 
 def _as_text(value: Any) -> str:

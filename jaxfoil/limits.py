@@ -31,3 +31,4 @@ class Limits:
 
 
 Seed = Annotated[int, Limits(at_least=0, below=2**32)]
+Workers = Annotated[int, Limits(at_least=1, at_most=1024)]

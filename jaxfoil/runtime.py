@@ -1,16 +1,26 @@
-"""How JAX is set up, and how independent jobs share the cores."""
+"""How JAX is set up, and how independent jobs share the cores, the GPUs and the memory."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 
+from jaxfoil.limits import InputError
 from jaxfoil.storage import cache_folder
+
+if TYPE_CHECKING:
+    import jax
+
+WORKERS_A_GPU = 2  # one prepares and saves a batch while the other's runs
 
 
 @cache
 def configure_jax() -> None:
+    # JAX would claim three quarters of a GPU, and a second command would find no room.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     import jax
 
     # Each thread then runs its own call, instead of queueing it behind the others'.
@@ -41,4 +51,54 @@ def in_parallel[Item, Result](
         return [future.result() for future in futures]
     finally:
         stopped.set()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # a compiled loop cannot be interrupted
+
+
+def shared[Value](function: Callable[..., Value], latest: int) -> Callable[..., Value]:
+    """Keep the `latest` values. Threads that ask for the same one wait for a single call."""
+    cached, locks = lru_cache(latest)(function), {}
+
+    def call(*arguments: Hashable) -> Value:
+        with locks.setdefault(arguments, threading.Lock()):
+            return cached(*arguments)
+
+    return call
+
+
+class Machine:
+    """JAX's devices. Each batch goes to the least busy, as soon as there is memory for it."""
+
+    def __init__(self, workers: int | None) -> None:
+        import jax
+        import psutil
+
+        self.devices = jax.local_devices()
+        count = len(self.devices)
+        if self.devices[0].platform == "cpu":
+            self.workers = workers or max(os.process_cpu_count() or 1, count)
+            memory = psutil.virtual_memory()
+            self._most, self._room = memory.total, memory.available // count
+        else:
+            self.workers = workers or WORKERS_A_GPU * count
+            self._most = self._room = self.devices[0].memory_stats()["bytes_limit"]
+        self._used: dict[Any, int] = dict.fromkeys(self.devices, 0)
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def device_with(self, size: int) -> Generator[jax.Device]:
+        if size > self._most:
+            raise InputError(
+                f"The agent needs about {size / 2**30:,.0f} GiB, and this machine has "
+                f"{self._most / 2**30:,.0f}. Lower agent.environments, agent.replay_size, "
+                "agent.batch_size or agent.hidden_width."
+            )
+        with self._freed:
+            self._freed.wait_for(lambda: min(self._used.values()) <= max(self._room - size, 0))
+            device = min(self.devices, key=self._used.__getitem__)
+            self._used[device] += size
+        try:
+            yield device
+        finally:
+            with self._freed:
+                self._used[device] -= size
+                self._freed.notify_all()

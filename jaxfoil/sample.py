@@ -1,12 +1,11 @@
 """`python -m jaxfoil.sample`: simulate every design of a space, on all cores, resumably."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
 
-from tqdm import tqdm
-
+from jaxfoil.cluster import ClusterSettings
 from jaxfoil.command import Finished, Output, main
 from jaxfoil.config import compose_settings, read_settings
 from jaxfoil.data.writing import as_csv
@@ -14,11 +13,11 @@ from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Chord, Foil
 from jaxfoil.design.motion import Motion
 from jaxfoil.design.sampling import SpaceSettings
-from jaxfoil.limits import InputError, Limits
-from jaxfoil.runtime import in_parallel
+from jaxfoil.ledger import Ledger, Work, complete, overall_status
+from jaxfoil.limits import InputError, Workers
 from jaxfoil.solvers.outcome import ADVICE
 from jaxfoil.solvers.settings import SolverSettings
-from jaxfoil.solvers.store import find_run, solve_and_keep
+from jaxfoil.solvers.store import find_run, run_key, solve_all
 
 RESULT_COLUMNS = ("power_w", "efficiency", "thrust_n", "flow_speed_m_s", "status")
 
@@ -31,12 +30,13 @@ class FoilSize:
 @dataclass(frozen=True)
 class SampleSettings:
     out: str | None
-    workers: Annotated[int, Limits(at_least=1, at_most=1024)] | None
+    workers: Workers | None
     solver: SolverSettings
     case: Case
     foil: FoilSize
     motion: Motion
     space: SpaceSettings
+    cluster: ClusterSettings | None = None
 
 
 def sample(**overrides: Any) -> Finished:
@@ -47,28 +47,24 @@ def sample(**overrides: Any) -> Finished:
 def run(settings: SampleSettings) -> Finished:
     designs = settings.space.designs()
     problems = [_problem(settings, design) for design in designs]
-    output = Output("sample", settings, ["data.csv"])
-    stored = (find_run(problem, settings.solver) for problem in problems)
-    results = {row: outcome.summary for row, outcome in enumerate(stored) if outcome}
-    reused = len(results)
+    keys = [run_key(problem, settings.solver) for problem in problems]
+    output = Output("sample", asdict(settings), ["data.csv"])
+    ledger, by_key = Ledger(output.folder), dict(zip(keys, problems, strict=True))
+    for key, problem in ledger.missing(by_key).items():
+        if outcome := find_run(problem, settings.solver):
+            ledger.keep(key, outcome.summary)
+    work = Work("Simulating", "designs", partial(solve_all, settings.solver))
+    reused = complete(work, by_key, ledger, settings.workers, settings.cluster)
 
-    with tqdm(desc="Simulating", unit=" designs", total=len(designs), initial=reused) as bar:
-
-        def simulate_row(row: int, checkpoint: Callable[[], None]) -> None:
-            results[row] = solve_and_keep(problems[row], settings.solver, checkpoint).summary
-            bar.update()
-
-        missing = [row for row in range(len(designs)) if row not in results]
-        in_parallel(simulate_row, missing, settings.workers)
-
-    rows: list[dict[str, Any]] = [design | results[row] for row, design in enumerate(designs)]
-    table = {name: [row[name] for row in rows] for name in (*designs[0], *RESULT_COLUMNS)}
-    failed = Counter(status for status in table["status"] if status != "ok")
-    result = {"status": "some_failed" if failed else "ok", "designs": len(rows), "failed": failed}
+    rows = [design | ledger.result(key) for design, key in zip(designs, keys, strict=True)]
+    table = {name: [row.get(name) for row in rows] for name in (*designs[0], *RESULT_COLUMNS)}
+    failed = Counter(str(row["status"]) for row in rows if row["status"] != "ok")
+    result = {"status": overall_status(failed), "designs": len(rows), "failed": failed}
+    advice = ADVICE | {row["status"]: row["reason"] for row in rows if "reason" in row}
     lines = [
         f"{len(rows) - failed.total()} of {len(rows)} designs settled "
-        f"({len(missing)} simulated now, {reused} finished before).",
-        *(f"{count} {status}, left empty. {ADVICE[status]}" for status, count in failed.items()),
+        f"({len(by_key) - reused} simulated now, {reused} finished before).",
+        *(f"{count} {status}, left empty. {advice[status]}" for status, count in failed.items()),
     ]
     return output.finish(result, {"data.csv": as_csv(table)}, "\n".join(lines))
 

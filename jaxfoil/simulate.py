@@ -1,6 +1,6 @@
 """`python -m jaxfoil.simulate`: the flow around one foil, until its cycle means settle."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tqdm import tqdm
@@ -31,7 +31,7 @@ def simulate(**overrides: Any) -> Finished:
 
 def run(settings: SimulateSettings) -> Finished:
     problem = Problem(settings.foil, settings.motion, settings.case)
-    output = Output("simulate", settings, ["loads.csv"])
+    output = Output("simulate", asdict(settings), ["loads.csv"])
     if (outcome := find_run(problem, settings.solver)) is None:
         with tqdm(
             desc="Simulating", unit=" cycles", leave=False, delay=0.5, mininterval=0.5

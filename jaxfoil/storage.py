@@ -20,12 +20,13 @@ type Arrays = Mapping[str, np.ndarray]
 
 
 def digest(*parts: Any) -> str:
-    """A key for plain data and arrays."""
+    """A key for plain data, arrays and bytes."""
 
-    def array_digest(array: np.ndarray) -> list[Any]:
+    def content_digest(part: np.ndarray | bytes) -> list[Any]:
+        array = np.frombuffer(part, np.uint8) if isinstance(part, bytes) else part
         return [array.shape, array.dtype.str, hashlib.sha256(array.tobytes()).hexdigest()]
 
-    text = json.dumps(parts, sort_keys=True, default=array_digest)
+    text = json.dumps(parts, sort_keys=True, default=content_digest)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 

@@ -1,36 +1,21 @@
 """`python -m jaxfoil.train`: fit a surrogate to a table, and search it for the best design."""
 
-import signal
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from tqdm import tqdm
 
 from jaxfoil.command import Finished, Output, main
 from jaxfoil.config import compose_settings
-from jaxfoil.data.support import supported_space
-from jaxfoil.data.table import DataSettings, read_table
-from jaxfoil.limits import Seed
-from jaxfoil.runtime import configure_jax
-from jaxfoil.search.settings import AgentSettings
-from jaxfoil.study.goal import RewardSettings, set_goal
-from jaxfoil.study.landscape import survey
+from jaxfoil.data.table import read_table
+from jaxfoil.limits import InputError
+from jaxfoil.study.batch import Done, Run, carry_out
 from jaxfoil.study.record import FILES, as_files, as_result
+from jaxfoil.study.settings import TrainSettings
 from jaxfoil.study.summary import summarise
-from jaxfoil.surrogate.settings import SurrogateSettings
-
-
-@dataclass(frozen=True)
-class TrainSettings:
-    out: str | None
-    seed: Seed
-    data: DataSettings
-    reward: RewardSettings
-    surrogate: SurrogateSettings
-    agent: AgentSettings
-
-    def __post_init__(self) -> None:
-        self.reward.given_thresholds(self.data)
+from jaxfoil.sweeps.grid import python_grid
+from jaxfoil.sweeps.run import run_sweep
 
 
 def train(**overrides: Any) -> Finished:
@@ -38,25 +23,27 @@ def train(**overrides: Any) -> Finished:
     return run(compose_settings(TrainSettings, "train", overrides))
 
 
-def run(settings: TrainSettings) -> Finished:
-    table = read_table(settings.data)
-    lattice = supported_space(table, settings.data.is_paper_problem).lattice()
-    output = Output("train", settings, FILES, table)
-    # Shown on a terminal only: two stages are no use in a log.
-    with tqdm(desc="Fitting the surrogate", bar_format="{desc}", leave=False, disable=None) as bar:
-        configure_jax()
-        from jaxfoil.search.run import search  # after the checks: JAX takes a second to import
+def sweep(over: Mapping[str, Iterable[Any]], /, **overrides: Any) -> Finished:
+    """`train -m`, from Python: `sweep({"reward.beta": [1, 5], "seed": range(32)}, out="study")`."""
+    with python_grid("train", over, overrides) as grid:
+        return run_sweep(grid)
 
-        landscape = survey(table, lattice, settings.surrogate)
-        bar.set_description_str("Training the agent")
-        goal = set_goal(landscape.on_lattice, settings.data, settings.reward)
-        found = search(lattice, goal.rewards, goal.tolerance, settings.agent, settings.seed)
-    result = as_result(landscape, goal, found)
-    summary = summarise(result, landscape, bundled=settings.data.path is None)
-    return output.finish(result, as_files(landscape, goal, found), summary)
+
+def run(settings: TrainSettings) -> Finished:
+    if settings.cluster:
+        raise InputError("cluster needs a sweep: add -m, also for a single run.")
+    table = read_table(settings.data)
+    output = Output("train", asdict(settings), FILES, table)
+    outcomes: dict[str, Done | Exception] = {}
+    # Shown on a terminal only: it is no use in a log.
+    with tqdm(desc="Fitting and searching", bar_format="{desc}", leave=False, disable=None):
+        carry_out({"run": Run(settings, table)}, outcomes.__setitem__, settings.workers)
+    if isinstance(done := outcomes["run"], Exception):
+        raise done
+    result = as_result(*done)
+    summary = summarise(result, done.landscape, bundled=settings.data.path is None)
+    return output.finish(result, as_files(*done), summary)
 
 
 if __name__ == "__main__":
-    # Python cannot interrupt the agent's compiled loop, and all writes are atomic.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    main("train", TrainSettings, run)
+    main("train", TrainSettings, run, run_sweep)

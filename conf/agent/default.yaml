@@ -18,6 +18,7 @@ hidden_width: 64  # units in each
 # Departures from the paper's agent; false or 0 turns one off. See docs/search.md.
 encode_state: true  # expand the state into hat functions at each stride of the actions
 sharpen_reward: true  # learn from nearness to the best reward met so far
+reuse_policy: true  # act on the greedy policy of the last check, not of the latest update
 restart_share: 0.2  # share of episodes that start at the best design met so far
 stop_when_settled: true  # after exploration, stop once the greedy policy leads to that reward
 resolution: 0.05  # nearness that the sharpening and the stop aim for, as a share of the tolerance

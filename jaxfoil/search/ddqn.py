@@ -11,9 +11,10 @@ from jaxtyping import Array, Bool, Float, Int, Key
 from jaxfoil.search import environment, replay
 from jaxfoil.search.environment import Walker
 from jaxfoil.search.learner import Learner, new_learner, sharpened, update
-from jaxfoil.search.network import Parameters, QNetwork, initial_parameters
-from jaxfoil.search.problem import Numbers, Shapes, World
+from jaxfoil.search.network import Parameters, QNetwork, best_actions, initial_parameters
+from jaxfoil.search.problem import Numbers, World
 from jaxfoil.search.replay import Replay
+from jaxfoil.search.sizes import Shapes
 
 SETTLED_SHARE = 0.999  # of the checked starts
 DIVERGED_ERROR = 100  # times the largest value that the rewards allow
@@ -43,6 +44,7 @@ class Agent(NamedTuple):
     learner: Learner
     walkers: Walker
     memory: Replay
+    policy: Int[Array, " designs"]  # the greedy actions at the last check
     best_row: Int[Array, ""]  # the best design that any environment has met
     best_reward: Float[Array, ""]
 
@@ -62,10 +64,13 @@ def new_agent(world: World, shapes: Shapes, numbers: Numbers, key: Key[Array, ""
     # Evenly spread rows and ages: restarts then come a few at every step, not all at once.
     rows = np.arange(shapes.environments) * designs // shapes.environments
     ages = np.arange(shapes.environments) % shapes.episode_steps
-    walkers = Walker(jnp.asarray(rows, jnp.int32), jnp.asarray(ages, jnp.int32))
-    memory = replay.empty_replay(shapes.replay_size, shapes.environments)
     return Agent(
-        new_learner(parameters, numbers), walkers, memory, jnp.int32(0), jnp.float32(-jnp.inf)
+        learner=new_learner(parameters, numbers),
+        walkers=Walker(jnp.asarray(rows, jnp.int32), jnp.asarray(ages, jnp.int32)),
+        memory=replay.empty_replay(shapes.replay_size, shapes.environments),
+        policy=jnp.zeros(designs, jnp.int32),
+        best_row=jnp.int32(0),
+        best_reward=jnp.float32(-jnp.inf),
     )
 
 
@@ -74,33 +79,45 @@ def act(
     shapes: Shapes,
     numbers: Numbers,
     agent: Agent,
-    draws: Int[Array, "4 environments"],
+    steps_done: Int[Array, ""],
+    draws: Int[Array, "2 environments"],
 ) -> Agent:
     """Take one ε-greedy step in every environment, and remember it."""
     designs, actions = world.destinations.shape
-    explore_draw, action_draw, restart_draw, row_draw = draws
-    explores = explore_draw / DRAW_RANGE < epsilon(numbers, agent.memory.steps / shapes.round_steps)
-    seen = world.observations[agent.walkers.row]
-    greedy = q_network(world, shapes).values(agent.learner.online, seen).argmax(axis=-1)
-    action = jnp.where(explores, action_draw % actions, greedy.astype(jnp.int32))
+    # A draw's size decides whether to do a thing, and its remainder decides which.
+    action_draw, restart_draw = draws
+    explores = action_draw / DRAW_RANGE < epsilon(numbers, steps_done / shapes.round_steps)
+    if shapes.reuse_policy:
+        greedy = agent.policy[agent.walkers.row]
+    else:
+        seen = world.observations[agent.walkers.row]
+        greedy = best_actions(q_network(world, shapes).values(agent.learner.online, seen))
+    action = jnp.where(explores, jax.lax.rem(action_draw, actions), greedy)
     from_best = restart_draw / DRAW_RANGE < numbers.restart_share
-    restart_row = jnp.where(from_best, agent.best_row, row_draw % designs)
+    restart_row = jnp.where(from_best, agent.best_row, jax.lax.rem(restart_draw, designs))
 
     step = partial(environment.step, world.destinations, numbers.rewards, shapes.episode_steps)
     walkers, latest = jax.vmap(step)(agent.walkers, action, restart_row)
     top = latest.reward.argmax()
-    best_row = jnp.where(
-        latest.reward[top] > agent.best_reward, latest.next_row[top], agent.best_row
+    better = latest.reward[top] > agent.best_reward
+    return agent._replace(
+        walkers=walkers,
+        memory=replay.add(agent.memory, steps_done, latest),
+        best_row=jnp.where(better, latest.next_row[top], agent.best_row),
+        best_reward=jnp.maximum(latest.reward[top], agent.best_reward),
     )
-    best_reward = jnp.maximum(latest.reward[top], agent.best_reward)
-    return Agent(agent.learner, walkers, replay.add(agent.memory, latest), best_row, best_reward)
 
 
 def learn(
-    world: World, shapes: Shapes, numbers: Numbers, agent: Agent, draws: Int[Array, "updates batch"]
+    world: World,
+    shapes: Shapes,
+    numbers: Numbers,
+    agent: Agent,
+    steps_done: Int[Array, ""],
+    draws: Int[Array, "updates batch"],
 ) -> tuple[Agent, Float[Array, " updates"]]:
     """Update the networks on batches from replay. Also returns the losses."""
-    batches = replay.sample(agent.memory, draws)
+    batches = replay.sample(agent.memory, steps_done, draws)
     if shapes.sharpen_reward:
         # Replay keeps raw rewards, because the best one moves. The factor keeps values within 1.
         nearness = sharpened(batches.reward, agent.best_reward, numbers.resolution)
@@ -117,47 +134,33 @@ def check(
     agent: Agent,
     before: Trained,
     loss: Float[Array, ""],
-) -> Trained:
+) -> tuple[Agent, Trained]:
     """Follow the greedy policy after a round, and judge it by the agent's own experience."""
     values = q_network(world, shapes).values(agent.learner.online, world.observations)
-    ends = environment.policy_ends(world.destinations, values.argmax(axis=-1))
+    policy = best_actions(values)
+    ends = environment.policy_ends(world.destinations, policy)
     end_rewards = numbers.rewards[ends]
     near_best = end_rewards >= agent.best_reward - numbers.resolution
     latest = Curve(loss, *jnp.stack([end_rewards, near_best]).mean(axis=1, where=world.checked))
     curve = jax.tree.map(lambda past, now: past.at[before.rounds].set(now), before.curve, latest)
     # Adam's bounded steps can leave a diverged network finite, so size counts as well as NaN.
-    raw_bound = 1 + abs(agent.memory.transitions.reward).max() / (1 - numbers.gamma)
+    raw_bound = 1 + abs(agent.memory.reward).max() / (1 - numbers.gamma)
     largest_value = 1 if shapes.sharpen_reward else raw_bound
-    sound = abs(values).max() < DIVERGED_ERROR * largest_value
+    sound = (abs(values) < DIVERGED_ERROR * largest_value).all()
     settled = latest.settled_share >= SETTLED_SHARE
-    return Trained(agent.learner.online, ends, before.rounds + 1, curve, settled, ~sound)
+    after = Trained(agent.learner.online, ends, before.rounds + 1, curve, settled, ~sound)
+    return agent._replace(policy=policy), after
 
 
-@partial(jax.jit, static_argnames="shapes")
-def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
-    """Train one agent. `jax.vmap(train, in_axes=(None, None, 0))` trains a batch of them."""
+def unfinished(shapes: Shapes, numbers: Numbers, so_far: Trained) -> Bool[Array, "..."]:
+    # Until exploration ends, a better design may still turn up.
+    explored = so_far.rounds >= numbers.exploration_rounds
+    done = numbers.stop_when_settled & so_far.settled & explored
+    return (so_far.rounds < shapes.max_rounds) & ~done & ~so_far.diverged
+
+
+def start(world: World, shapes: Shapes, numbers: Numbers) -> tuple[Key[Array, ""], Agent, Trained]:
     weights_key, key = jax.random.split(jax.random.key(numbers.seed))
-    for_acting = 4 * shapes.environments
-
-    def act_and_learn(agent: Agent, _: None) -> tuple[Agent, Float[Array, " updates"]]:
-        # One draw serves the whole step: each call of the generator adds to the compilation.
-        count = for_acting + shapes.updates_per_step * shapes.batch_size
-        bits = jax.random.bits(jax.random.fold_in(key, agent.memory.steps), (count,), jnp.uint32)
-        acting, learning = jnp.split((bits >> 1).astype(jnp.int32), [for_acting])
-        agent = act(world, shapes, numbers, agent, acting.reshape(4, -1))
-        return learn(world, shapes, numbers, agent, learning.reshape(-1, shapes.batch_size))
-
-    def one_round(state: tuple[Agent, Trained]) -> tuple[Agent, Trained]:
-        agent, losses = jax.lax.scan(act_and_learn, state[0], length=shapes.round_steps)
-        return agent, check(world, shapes, numbers, agent, state[1], losses.mean())
-
-    def unfinished(state: tuple[Agent, Trained]) -> Bool[Array, ""]:
-        so_far = state[1]
-        # Until exploration ends, a better design may still turn up.
-        explored = so_far.rounds >= numbers.exploration_rounds
-        done = numbers.stop_when_settled & so_far.settled & explored
-        return (so_far.rounds < shapes.max_rounds) & ~done & ~so_far.diverged
-
     agent = new_agent(world, shapes, numbers, weights_key)
     blank = jnp.full(shapes.max_rounds, jnp.nan, jnp.float32)
     untrained = Trained(
@@ -168,4 +171,52 @@ def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
         settled=jnp.bool(False),
         diverged=jnp.bool(False),
     )
-    return jax.lax.while_loop(unfinished, one_round, (agent, untrained))[1]
+    return key, agent, untrained
+
+
+def one_round(
+    world: World,
+    shapes: Shapes,
+    rounds_done: Int[Array, ""],
+    numbers: Numbers,
+    key: Key[Array, ""],
+    agent: Agent,
+    so_far: Trained,
+) -> tuple[Agent, Trained]:
+    """A run that has finished keeps its result, while the others of its batch go on."""
+    for_acting = 2 * shapes.environments
+
+    def act_and_learn(agent: Agent, step: Int[Array, ""]) -> tuple[Agent, Float[Array, " updates"]]:
+        # One draw serves the whole step: each call of the generator adds to the compilation.
+        count = for_acting + shapes.updates_per_step * shapes.batch_size
+        bits = jax.random.bits(jax.random.fold_in(key, step), (count,), jnp.uint32)
+        acting, learning = jnp.split((bits >> 1).astype(jnp.int32), [for_acting])
+        agent = act(world, shapes, numbers, agent, step, acting.reshape(2, -1))
+        return learn(
+            world, shapes, numbers, agent, step + 1, learning.reshape(-1, shapes.batch_size)
+        )
+
+    steps = rounds_done * shapes.round_steps + jnp.arange(shapes.round_steps, dtype=jnp.int32)
+    agent, losses = jax.lax.scan(act_and_learn, agent, steps)
+    agent, after = check(world, shapes, numbers, agent, so_far, losses.mean())
+    return agent, jax.tree.map(
+        partial(jnp.where, unfinished(shapes, numbers, so_far)), after, so_far
+    )
+
+
+@partial(jax.jit, static_argnames="shapes")
+def train(world: World, shapes: Shapes, numbers: Numbers) -> Trained:
+    """Train a batch of agents: `numbers` and the result have a leading axis of runs.
+
+    The loop is outside `vmap`, so that all runs write to the same slot of their replay.
+    """
+    keys, agents, untrained = jax.vmap(partial(start, world, shapes))(numbers)
+
+    def next_round(state: tuple[Agent, Trained]) -> tuple[Agent, Trained]:
+        this_round = partial(one_round, world, shapes, state[1].rounds.max())
+        return jax.vmap(this_round)(numbers, keys, *state)
+
+    def any_unfinished(state: tuple[Agent, Trained]) -> Bool[Array, ""]:
+        return unfinished(shapes, numbers, state[1]).any()
+
+    return jax.lax.while_loop(any_unfinished, next_round, (agents, untrained))[1]

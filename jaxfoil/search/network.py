@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Key
+from jaxtyping import Array, Float, Int, Key
 
 from jaxfoil.design.space import Lattice
 from jaxfoil.search.actions import STRIDE_RATIO, level_counts, strides
@@ -29,6 +29,10 @@ class QNetwork(nn.Module):
     @nn.nowrap
     def values(self, parameters: Parameters, observation: Array) -> Float[Array, "... actions"]:
         return cast("Array", self.apply(parameters, observation))
+
+
+def best_actions(values: Float[Array, "... actions"]) -> Int[Array, "..."]:
+    return jax.lax.argmax(values, values.ndim - 1, jnp.int32)
 
 
 def initial_parameters(network: QNetwork, inputs: int, key: Key[Array, ""]) -> Parameters:

@@ -1,6 +1,6 @@
 """The trainer's inputs, split by how runs may share them: a lattice, shapes, and numbers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -20,21 +20,6 @@ class World(NamedTuple):
     observations: Float[Array, "designs inputs"]
     destinations: Int[Array, "designs actions"]
     checked: Bool[Array, " designs"]  # see `checked_starts`
-
-
-class Shapes(NamedTuple):
-    """Static settings: each combination compiles once."""
-
-    environments: int
-    episode_steps: int
-    round_steps: int
-    max_rounds: int
-    updates_per_step: int
-    batch_size: int
-    replay_size: int
-    hidden_layers: int
-    hidden_width: int
-    sharpen_reward: bool
 
 
 class Numbers(NamedTuple):
@@ -68,14 +53,10 @@ def checked_starts(designs: int) -> Bool[np.ndarray, " designs"]:
     return checked if designs > 1 else ~checked  # a lone design has to serve as both
 
 
-def build_world(lattice: Lattice, settings: AgentSettings) -> World:
-    observations = encoded_states(lattice) if settings.encode_state else lattice.state
+def build_world(lattice: Lattice, encode_state: bool) -> World:
+    observations = encoded_states(lattice) if encode_state else lattice.state
     arrays = observations, build_actions(lattice).destinations, checked_starts(len(observations))
     return World(*jax.device_put(arrays))
-
-
-def shapes_of(settings: AgentSettings) -> Shapes:
-    return Shapes(*(getattr(settings, name) for name in Shapes._fields))
 
 
 def numbers_of(
@@ -85,6 +66,19 @@ def numbers_of(
     # A flat table has no tolerance, but sharpening divides by the resolution.
     resolution = max(settings.resolution * tolerance, 1e-30)
     given = vars(settings) | {"seed": seed, "rewards": rewards, "resolution": resolution}
+    return _typed(given)
+
+
+def blank_numbers(designs: int, lanes: int) -> Numbers:
+    """Enough to compile a batch."""
+    scalars = dict.fromkeys(Numbers._fields, np.zeros(lanes))
+    return _typed(scalars | {"rewards": np.zeros((lanes, designs))})
+
+
+def _typed(given: dict[str, Any]) -> Numbers:
     types = {"seed": np.uint32, "stop_when_settled": bool}
-    arrays = (np.asarray(given[name], types.get(name, np.float32)) for name in Numbers._fields)
-    return Numbers(*jax.device_put(list(arrays)))
+    with np.errstate(over="ignore"):  # a rate beyond single precision diverges like any large one
+        arrays: list[Any] = [
+            np.asarray(given[x], types.get(x, np.float32)) for x in Numbers._fields
+        ]
+    return Numbers(*arrays)

@@ -1,7 +1,10 @@
 """Search a table of rewards with the agent, and score its policy against the exact optimum."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import itemgetter
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -11,13 +14,15 @@ from jaxfoil.design.space import Lattice
 from jaxfoil.search.ddqn import Trained, train
 from jaxfoil.search.network import Parameters
 from jaxfoil.search.problem import (
+    World,
+    blank_numbers,
     build_world,
     checked_starts,
     held_out_starts,
     numbers_of,
-    shapes_of,
 )
 from jaxfoil.search.settings import AgentSettings
+from jaxfoil.search.sizes import Shapes, lanes_for, run_bytes, shapes_of
 
 type Rewards = Float[np.ndarray, " designs"]
 
@@ -52,19 +57,59 @@ class SearchResult:
     parameters: Parameters | None = None  # of the Q-network, as NumPy arrays
 
 
+class Task(NamedTuple):
+    """What may differ between the runs of a batch."""
+
+    rewards: Rewards
+    tolerance: float  # how near the best reward counts as success
+    settings: AgentSettings
+    seed: int
+
+
+def batch_shape(world: World, shapes: Shapes) -> tuple[int, int]:
+    """The runs in a batch, and its bytes."""
+    size = run_bytes(shapes, *world.observations.shape, world.destinations.shape[1])
+    lanes = lanes_for(jax.default_backend(), size)
+    return lanes, lanes * size
+
+
+class Trainer:
+    """The program for all runs of one shape, compiled for one device."""
+
+    def __init__(self, world: World, shapes: Shapes, device: jax.Device) -> None:
+        self.world, self.shapes = jax.device_put(world, device), shapes
+        self.lanes, _ = batch_shape(world, shapes)
+        numbers = blank_numbers(len(world.checked), self.lanes)
+        self.program = train.lower(self.world, shapes, numbers).compile()
+
+    def search(self, tasks: Sequence[Task]) -> list[SearchResult]:
+        """At most `lanes` tasks. A run's result does not depend on the others."""
+        for task in tasks:
+            if task.rewards.shape != self.world.checked.shape:
+                designs = len(self.world.checked)
+                raise ValueError(f"Expected a reward for each of {designs} designs.")
+            if not np.isfinite(task.rewards).all():
+                raise ValueError("Rewards must be finite; leave failed designs out of the lattice.")
+        numbers = [numbers_of(*task) for task in tasks]
+        padded = numbers + numbers[:1] * (self.lanes - len(tasks))
+        trained = jax.device_get(self.program(self.world, jax.tree.map(_stack, *padded)))
+        return [
+            score(jax.tree.map(itemgetter(lane), trained), *task[:3])
+            for lane, task in enumerate(tasks)
+        ]
+
+
+def _stack(*leaves: np.ndarray) -> np.ndarray:
+    return np.stack(leaves)
+
+
 def search(
     lattice: Lattice, rewards: Rewards, tolerance: float, settings: AgentSettings, seed: int
 ) -> SearchResult:
-    """Train an agent on a reward for each design, and judge it with the given `tolerance`."""
-    if rewards.shape != (len(lattice.levels),) or not rewards.size:
-        raise ValueError(
-            f"Expected a reward for each of {len(lattice.levels)} designs: {rewards.shape}."
-        )
-    if not np.isfinite(rewards).all():
-        raise ValueError("Rewards must be finite; leave failed designs out of the lattice.")
-    numbers = numbers_of(rewards, tolerance, settings, seed)
-    trained = train(build_world(lattice, settings), shapes_of(settings), numbers)
-    return score(trained, rewards, tolerance, settings)
+    """Train one agent on a reward for each design."""
+    world = build_world(lattice, settings.encode_state)
+    trainer = Trainer(world, shapes_of(settings), jax.local_devices()[0])
+    return trainer.search([Task(rewards, tolerance, settings, seed)])[0]
 
 
 def success_rate(ends: Int[np.ndarray, " designs"], rewards: Rewards, tolerance: float) -> float:
@@ -76,8 +121,7 @@ def success_rate(ends: Int[np.ndarray, " designs"], rewards: Rewards, tolerance:
 def score(
     trained: Trained, rewards: Rewards, tolerance: float, settings: AgentSettings
 ) -> SearchResult:
-    """Turn one run's arrays, alone or sliced from a batch, into its result."""
-    trained = jax.device_get(trained)
+    """Turn one run's arrays into its result."""
     rounds = int(trained.rounds)
     steps_per_round = settings.round_steps * settings.environments
     bare = SearchResult(

@@ -27,6 +27,7 @@ class AgentSettings:
 
     encode_state: bool
     sharpen_reward: bool
+    reuse_policy: bool
     restart_share: Annotated[float, Limits(at_least=0, below=1)]
     stop_when_settled: bool
     resolution: Annotated[float, Limits(above=0, at_most=1)]

@@ -16,6 +16,10 @@ from jaxfoil.surrogate.settings import SurrogateSettings
 type Arrays = dict[str, np.ndarray]
 
 
+class FitDiverged(InputError):
+    """The same settings would diverge again."""
+
+
 class Landscape(NamedTuple):
     table: Table
     lattice: Lattice
@@ -42,6 +46,11 @@ def survey(table: Table, lattice: Lattice, settings: SurrogateSettings) -> Lands
         arrays = _fit_and_predict(table, lattice, ~held_out, settings)
         remember("surrogates", key, arrays, {})
     predicted, rows = arrays.pop("predicted"), len(held_out)
+    if not np.isfinite(predicted).all():
+        raise FitDiverged(
+            f"The surrogate's fit diverged at surrogate.learning_rate={settings.learning_rate:g} "
+            f"and surrogate.weight_decay={settings.weight_decay:g}. Lower them."
+        )
     on_table, on_lattice = (
         dict(zip(table.outputs, part, strict=True)) for part in np.split(predicted, [rows], axis=1)
     )
@@ -57,11 +66,6 @@ def _fit_and_predict(
     models = fit(table.designs[training], outputs, settings).values()
     designs = np.concatenate([table.designs, lattice.values])
     predicted = np.stack([model.predict(designs) for model in models])
-    if not np.isfinite(predicted).all():
-        raise InputError(
-            f"The surrogate's fit diverged at surrogate.learning_rate={settings.learning_rate:g} "
-            f"and surrogate.weight_decay={settings.weight_decay:g}. Lower them."
-        )
     return {"predicted": predicted} | {
         f"{position}/{key}": array
         for position, model in enumerate(models)

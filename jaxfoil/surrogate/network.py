@@ -1,11 +1,15 @@
 """The paper's network: three normalised hidden layers, with the input projected onto the last."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import flax.linen as nn
 import numpy as np
 from jaxtyping import Array, Float
+
+# A GPU would otherwise round each factor to three digits, which shows in the predictions.
+Dense = partial(nn.Dense, precision="highest")
 
 
 class Network(nn.Module):
@@ -17,11 +21,11 @@ class Network(nn.Module):
     ) -> Float[Array, " rows"]:
         hidden = inputs
         for layer, width in enumerate(self.widths):
-            hidden = nn.Dense(width, use_bias=False, name=f"dense{layer}")(hidden)
+            hidden = Dense(width, use_bias=False, name=f"dense{layer}")(hidden)
             # With momentum 0, one last pass over all training rows sets the exact statistics.
             hidden = nn.silu(nn.BatchNorm(not training, momentum=0, name=f"norm{layer}")(hidden))
-        hidden += nn.Dense(self.widths[-1], use_bias=False, name="projection")(inputs)
-        return nn.Dense(1, name="head")(hidden)[:, 0]
+        hidden += Dense(self.widths[-1], use_bias=False, name="projection")(inputs)
+        return Dense(1, name="head")(hidden)[:, 0]
 
 
 def initial_parameters(

@@ -130,8 +130,9 @@ def test_nothing_is_overwritten(default):
         train(data={"path": "data.csv"}, out=".")
 
 
-def test_hydra_multirun_gives_each_job_a_folder():
-    done = run("train", "-m", "reward.beta=1,9", "surrogate.steps=50", "out=sweep")
+def test_hydras_own_launcher_gives_each_job_a_folder():
+    overrides = "hydra/launcher=basic", "reward.beta=1,9", "surrogate.steps=50", "out=sweep"
+    done = run("train", "-m", *overrides)
     assert done.returncode == 0, done.stderr
     low, high = (json.loads(Path(f"sweep/{job}/result.json").read_text()) for job in (0, 1))
     assert sorted(path.name for path in Path("sweep").iterdir()) == ["0", "1"]

@@ -7,15 +7,17 @@ import numpy as np
 import pytest
 
 from jaxfoil.search import ddqn
-from jaxfoil.search.problem import build_world, numbers_of, shapes_of
-from jaxfoil.search.run import Status, score, search
+from jaxfoil.search import run as searching
+from jaxfoil.search.problem import blank_numbers, build_world, numbers_of
+from jaxfoil.search.run import Status, Task, Trainer, score, search
+from jaxfoil.search.sizes import BATCH_BYTES, lanes_for, run_bytes, shapes_of
 from tests.search.defaults import DEFAULTS
 from tests.search.tables import grid
 
 LATTICE = grid(40, 3)
 REWARDS = np.random.default_rng(0).normal(size=120)
 SHORT = replace(DEFAULTS, environments=64, replay_size=512, round_steps=2, max_rounds=3)
-WORLD, SHAPES = build_world(LATTICE, SHORT), shapes_of(SHORT)
+WORLD, SHAPES = build_world(LATTICE, encode_state=True), shapes_of(SHORT)
 
 
 def numbers(seed=0, rewards=REWARDS, **changes):
@@ -24,7 +26,7 @@ def numbers(seed=0, rewards=REWARDS, **changes):
 
 def batch(*runs, trainer=ddqn.train):
     stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *runs)
-    trained = jax.device_get(jax.vmap(trainer, in_axes=(None, None, 0))(WORLD, SHAPES, stacked))
+    trained = jax.device_get(trainer(WORLD, SHAPES, stacked))
     return [jax.tree.map(lambda leaf, run=run: leaf[run], trained) for run in range(len(runs))]
 
 
@@ -65,7 +67,35 @@ def test_runs_in_a_batch_match_the_same_runs_alone():
     together = batch(*runs)
     assert [trained.rounds for trained in together] == [3, 3, 1]
     for run, trained in zip(runs, together, strict=True):
-        assert weights(trained) == pytest.approx(weights(ddqn.train(WORLD, SHAPES, run)), abs=1e-4)
+        assert weights(trained) == pytest.approx(weights(*batch(run)), abs=1e-4)
+
+
+def test_in_padded_lanes_a_run_is_the_same_in_any_company(monkeypatch):
+    monkeypatch.setattr(searching, "lanes_for", lambda *_: 4)  # as on a GPU
+    trainer = Trainer(WORLD, SHAPES, jax.local_devices()[0])
+    tasks = [
+        Task(REWARDS * (1 + seed), 0.1, replace(SHORT, gamma=seed / 5), seed) for seed in range(3)
+    ]
+    for task, result in zip(tasks, trainer.search(tasks), strict=True):
+        (alone,) = trainer.search([task])
+        assert (result.curve, weights(result).tolist()) == (alone.curve, weights(alone).tolist())
+
+
+@pytest.mark.parametrize(
+    "large",
+    [
+        {"environments": 10**5},
+        {"replay_size": 10**7},
+        {"hidden_layers": 4, "hidden_width": 1024},
+        {"batch_size": 30_000, "updates_per_step": 100, "reuse_policy": False},
+    ],
+)
+def test_memory_bound_holds_and_cuts_the_batch(large):
+    shapes = shapes_of(replace(SHORT, **large))
+    size = run_bytes(shapes, *WORLD.observations.shape, WORLD.destinations.shape[1])
+    used = ddqn.train.lower(WORLD, shapes, blank_numbers(120, 2)).compile().memory_analysis()
+    assert 0.05 < (used.temp_size_in_bytes + used.output_size_in_bytes) / (2 * size) <= 1
+    assert BATCH_BYTES / 2 < lanes_for("gpu", size) * size <= BATCH_BYTES
 
 
 @pytest.mark.parametrize("fault", [{"rewards": np.full(120, np.nan)}, {"learning_rate": 1e3}])

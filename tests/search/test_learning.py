@@ -10,8 +10,9 @@ import pytest
 from jaxfoil.search import ddqn, environment, replay
 from jaxfoil.search.environment import Transition, Walker
 from jaxfoil.search.learner import double_q_target, new_learner, sharpened, update
-from jaxfoil.search.problem import build_world, numbers_of, shapes_of
-from tests.search.defaults import DEFAULTS
+from jaxfoil.search.problem import build_world, numbers_of
+from jaxfoil.search.sizes import shapes_of
+from tests.search.defaults import DEFAULTS, train_one
 from tests.search.tables import grid
 
 LINE = grid(9)
@@ -29,13 +30,13 @@ PLAIN = replace(
     restart_share=0.0,
     epsilon_end=0.9,
 )
-WORLD, SHAPES = build_world(LINE, PLAIN), shapes_of(PLAIN)
+WORLD, SHAPES = build_world(LINE, encode_state=True), shapes_of(PLAIN)
 NETWORK = ddqn.q_network(WORLD, SHAPES)
 
 
 def learnt(rewards, gamma):
     numbers = numbers_of(rewards, 0.1, replace(PLAIN, gamma=gamma), seed=0)
-    trained = ddqn.train(WORLD, SHAPES, numbers)
+    trained = train_one(WORLD, SHAPES, numbers)
     return np.asarray(NETWORK.values(trained.parameters, WORLD.observations)), trained.ends
 
 
@@ -78,8 +79,8 @@ def test_replay_samples_only_and_all_of_the_latest_steps():
     memory = replay.empty_replay(size=5, environments=2)
     for step in range(1, 6):
         rows = jnp.array([10 * step, 10 * step + 1])
-        memory = replay.add(memory, Transition(rows, rows + 1, rows / 2, rows + 2))
-        batch = replay.sample(memory, jnp.arange(60))
+        memory = replay.add(memory, step - 1, Transition(rows, rows + 1, rows / 2, rows + 2))
+        batch = replay.sample(memory, step, jnp.arange(60))
         kept = {10 * old + each for old in range(max(1, step - 2), step + 1) for each in (0, 1)}
         assert set(batch.row.tolist()) == kept
         assert (batch.next_row == 2 * batch.reward + 2).all()
@@ -110,18 +111,25 @@ def test_sharpening_keeps_the_order_of_designs():
     assert nearness[-2:] == pytest.approx([0.5, 1])
 
 
-@pytest.mark.parametrize(("rounds_done", "expected"), [(0, 0.9), (5, 0.5), (10, 0.1), (50, 0.1)])
-def test_share_of_random_actions_follows_the_linear_schedule(rounds_done, expected):
-    settings = replace(DEFAULTS, exploration_rounds=10)
+def actions_taken(settings, rounds_done, **changes):
+    """The actions of one step, in which every random action is the second."""
     shapes, numbers = shapes_of(settings), numbers_of(REWARDS, 0.1, settings, seed=0)
     agent = jax.jit(ddqn.new_agent, static_argnums=1)(WORLD, shapes, numbers, jax.random.key(0))
-    # With equal values the greedy action is the first, and every random action is the second.
-    agent = agent._replace(
-        learner=jax.tree.map(np.zeros_like, agent.learner),
-        memory=agent.memory._replace(steps=np.int32(rounds_done * shapes.round_steps)),
-    )
-    draws = np.ones((4, shapes.environments), np.int32)
-    draws[0] = np.linspace(0, 2**31 - 1, shapes.environments)
-    after = jax.jit(ddqn.act, static_argnums=1)(WORLD, shapes, numbers, agent, draws)
-    explored = np.sum(after.memory.transitions.action) / shapes.environments
-    assert explored == pytest.approx(expected, abs=0.001)
+    # With equal values the greedy action is the first.
+    agent = agent._replace(learner=jax.tree.map(np.zeros_like, agent.learner), **changes)
+    draws = np.linspace(0, 2**31 - 4, shapes.environments).astype(np.int32) // 3 * 3 + 1
+    step = rounds_done * shapes.round_steps
+    after = jax.jit(ddqn.act, static_argnums=1)(WORLD, shapes, numbers, agent, step, [draws] * 2)
+    return after.memory.action[0]
+
+
+@pytest.mark.parametrize(("rounds_done", "expected"), [(0, 0.9), (5, 0.5), (10, 0.1), (50, 0.1)])
+def test_share_of_random_actions_follows_the_linear_schedule(rounds_done, expected):
+    actions = actions_taken(replace(DEFAULTS, exploration_rounds=10), rounds_done)
+    assert actions.mean() == pytest.approx(expected, abs=0.001)
+
+
+@pytest.mark.parametrize(("reuse_policy", "expected"), [(True, 2), (False, 0)])
+def test_greedy_action_is_the_last_checks_or_the_networks(reuse_policy, expected):
+    greedy = replace(DEFAULTS, epsilon_start=0, reuse_policy=reuse_policy)
+    assert (actions_taken(greedy, 0, policy=np.full(9, 2, np.int32)) == expected).all()

@@ -6,19 +6,18 @@ import numpy as np
 import pytest
 
 from jaxfoil.search.actions import build_actions
-from jaxfoil.search.ddqn import train
 from jaxfoil.search.network import encoded_states
 from jaxfoil.search.problem import (
     build_world,
     checked_starts,
     held_out_starts,
     numbers_of,
-    shapes_of,
 )
 from jaxfoil.search.reward import range_tolerance
 from jaxfoil.search.run import Status, search
 from jaxfoil.search.settings import AgentSettings
-from tests.search.defaults import DEFAULTS
+from jaxfoil.search.sizes import shapes_of
+from tests.search.defaults import DEFAULTS, train_one
 from tests.search.tables import FAMILIES, LATTICE, grid, table
 
 
@@ -66,11 +65,11 @@ def test_an_agent_that_cannot_learn_gets_no_credit_for_what_it_explored():
 
 def test_a_design_that_is_never_met_cannot_affect_training():
     rewards = table("smooth", 0)
-    world = build_world(LATTICE, DEFAULTS)
+    world = build_world(LATTICE, encode_state=True)
     world = world._replace(destinations=np.where(world.destinations == 1, 0, world.destinations))
     raised = np.where(np.arange(len(rewards)) == 1, 1e3, rewards)
     usual, tempted = (
-        train(world, shapes_of(DEFAULTS), numbers_of(each, 0.1, DEFAULTS, seed=0))
+        train_one(world, shapes_of(DEFAULTS), numbers_of(each, 0.1, DEFAULTS, seed=0))
         for each in (rewards, raised)
     )
     assert jax.tree.all(jax.tree.map(np.array_equal, usual.parameters, tempted.parameters))

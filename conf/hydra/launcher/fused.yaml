@@ -1,0 +1,1 @@
+_target_: jaxfoil.sweeps.launcher.FusedLauncher
