@@ -48,18 +48,17 @@ class Settings:
 
 
 class TableEnvironment:
-    """jaxfoil's moves and rewards, behind gymnax's interface."""
+    """jaxfoil's moves, behind gymnax's interface. The state says which table gives the rewards."""
 
     default_params = None
 
     def __init__(self, table: Arrays, settings: Settings) -> None:
-        rewards = table["rewards"]
+        regret = table["rewards"].max(axis=1, keepdims=True) - table["rewards"]
         if settings.sharpen_reward:  # around the true best, which jaxfoil has to find
-            nearness = table["resolution"] / (table["resolution"] + rewards.max() - rewards)
-            rewards = (1 - settings.gamma) * nearness
+            rewards = table["resolution"] / (table["resolution"] + regret)
         else:
-            rewards = (1 - settings.gamma) * (rewards - rewards.max()) / rewards.std()
-        self.rewards = jnp.asarray(rewards, jnp.float32)
+            rewards = -regret / regret.std(axis=1, keepdims=True)
+        self.rewards = jnp.asarray((1 - settings.gamma) * rewards, jnp.float32)
         self.states = jnp.asarray(table["encoded" if settings.encode_state else "state"])
         self.destinations = jnp.asarray(table["destinations"])
         self.episode_steps = settings.episode_steps
@@ -76,12 +75,12 @@ class TableEnvironment:
     def reset(self, key: jax.Array, _: None) -> tuple:
         draw = jax.random.bits(key) >> 1
         row, age = (jnp.int32(draw) % limit for limit in (len(self.states), self.episode_steps))
-        return self.states[row], (row, age)
+        return self.states[row], (row, age, jnp.int32(0))
 
     def step(self, key: jax.Array, state: tuple, action: jax.Array, _: None) -> tuple:
         reached, age = self.destinations[state[0], action], (state[1] + 1) % self.episode_steps
         row = jnp.where(age == 0, self.reset(key, None)[1][0], reached)
-        return self.states[row], (row, age), self.rewards[reached], age == 0, {}
+        return self.states[row], (row, age, state[2]), self.rewards[state[2], reached], age == 0, {}
 
 
 def build(table: Arrays, settings: Settings) -> DQN:
@@ -145,23 +144,25 @@ def rate(table: Arrays, settings: Settings, seeds: int, vmapped: bool) -> dict[s
 
 
 def success(table: Arrays, settings: Settings, seeds: int, cap_s: float) -> dict[str, Any]:
-    """Each seed stops at its first success or at the cap. Judging it is not timed."""
+    """Each seed has its own table, and stops at its first success. Judging is not timed."""
     algorithm = build(table, settings)
     train, states, compile_s = compiled(algorithm, seeds, vmapped=False)
 
     @jax.jit
-    def succeeds(parameters: Any) -> jax.Array:
+    def succeeds(parameters: Any, good: np.ndarray) -> jax.Array:
         policy = algorithm.agent.apply(parameters, algorithm.env.states).argmax(axis=1)
         ends = algorithm.env.destinations[jnp.arange(len(policy)), policy]
         ends = jax.lax.fori_loop(0, len(policy).bit_length(), lambda _, to: to[to], ends)
-        return jnp.asarray(table["good"])[ends[table["starts"]]].mean() >= GOAL
+        return good[ends[table["starts"]]].mean() >= GOAL
 
     total, reached = 0.0, 0
-    for state in states:
+    for seed, state in enumerate(states):
+        row, age, which = state.env_state
+        state = state.replace(env_state=(row, age, which + seed))
         spent, done = 0.0, False
         while not done and spent < cap_s:
             state, seconds = timed(train, state)
-            spent, done = spent + seconds, bool(succeeds(state.q_ts.params))
+            spent, done = spent + seconds, bool(succeeds(state.q_ts.params, table["good"][seed]))
         total, reached = total + spent, reached + done
     return {"reached": reached, "training_s": total, "compile_s": compile_s}
 

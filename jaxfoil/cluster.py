@@ -68,7 +68,7 @@ class Cluster:
                 raise InputError(f"cluster=slurm: {' '.join(answer.stderr.split())}")
 
     def run[Part](
-        self, job: Callable[[Part], None], parts: Sequence[Part], tick: Callable[[], None]
+        self, job: Callable[[Part], None], parts: Sequence[Part], tick: Callable[[str], None]
     ) -> None:
         """Submit a job for each part, and wait for their end, whatever it is."""
         from submitit.core.utils import FailedJobError
@@ -82,17 +82,17 @@ class Cluster:
             raise
         self.wait(tick)
 
-    def wait(self, tick: Callable[[], None]) -> None:
+    def wait(self, tick: Callable[[str], None]) -> None:
         """Ctrl-C cancels the jobs. A kill leaves them running, and the next command waits."""
         start = time.monotonic()
         try:
-            while self._any_alive():
-                tick()
+            while states := self._states():
+                tick(", ".join(sorted(states)))
                 time.sleep(min(0.2 + (time.monotonic() - start) / 20, LONGEST_PAUSE))
         except KeyboardInterrupt:
             self._cancel()
             raise
-        tick()
+        tick("")
 
     def _executor(self) -> Any:
         import submitit
@@ -120,12 +120,15 @@ class Cluster:
         )
         return executor
 
-    def _any_alive(self) -> bool:
+    def _states(self) -> set[str]:
+        """Of the jobs that have not ended, with the reason for any wait."""
         if not self.on_slurm:
-            return not all(job.done() for job in self.submitted)
-        # submitit asks sacct, which needs an accounting database. A busy controller may not answer.
-        answer = self._ask("squeue", "--noheader")
-        return bool(answer.returncode or answer.stdout.strip())
+            return {"RUNNING" for job in self.submitted if not job.done()}
+        # submitit asks sacct, which needs an accounting database.
+        answer = self._ask("squeue", "--noheader", "--format=%T (%r)")
+        if answer.returncode:
+            return {"no answer from SLURM"}
+        return {line.removesuffix(" (None)") for line in answer.stdout.splitlines()}
 
     def _cancel(self) -> None:
         if self.on_slurm:

@@ -1,8 +1,10 @@
 """What the commands share: Hydra's entry, the output folder, and errors without tracebacks."""
 
+import gc
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +15,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
+from tqdm import tqdm
 
 from jaxfoil.config import CONF, CONFIG_ERRORS, explain, read_settings
 from jaxfoil.limits import InputError
@@ -134,6 +137,7 @@ def main[T](
             codes.append(int(finished.result["status"] != "ok"))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves the reporting to us
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which an abrupt exit would leak
     for plugin in (FusedLauncher, GridSweeper):
         Plugins.instance().register(plugin)
     try:
@@ -146,4 +150,5 @@ def main[T](
         print("Interrupted. The same command goes on from the work that is done.", file=sys.stderr)
         sys.stdout.flush()
         os._exit(130)  # without waiting for compiled loops; all writes are atomic
+    gc.freeze()  # collecting JAX's objects at exit would take a tenth of a warm run
     sys.exit(max(codes))

@@ -88,7 +88,8 @@ def complete[Item](
             with bar.get_lock():
                 bar.update()
 
-        def count() -> None:
+        def count(states: str) -> None:
+            bar.set_postfix_str(states, refresh=False)
             bar.update(len(ledger.present(items)) - bar.n)
 
         if not jobs:

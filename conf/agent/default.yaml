@@ -3,7 +3,7 @@ gamma: 0.95  # discount
 tau: 0.2  # share of the online network blended into the target at each update
 epsilon_start: 0.9  # chance of a random action, falling linearly...
 epsilon_end: 0.1  # ...to this
-exploration_rounds: 16  # ...over this many rounds
+exploration_rounds: 8  # ...over this many rounds
 
 environments: 4096  # stepped in parallel
 episode_steps: 8  # time limit; short, so that restarts cover the lattice

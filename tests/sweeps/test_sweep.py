@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import time
@@ -89,7 +90,7 @@ def test_stopped_sweep_runs_only_what_is_missing(stop, code):
         while len(saved("study")) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)
-        assert "Traceback" not in process.communicate()[1]
+        assert not re.search("Traceback|Warning", process.communicate()[1])
     before = saved("study")
     assert process.returncode == code
     assert 2 <= len(before) < 16
