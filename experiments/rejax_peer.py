@@ -120,7 +120,7 @@ def compiled(algorithm: DQN, seeds: int, vmapped: bool) -> tuple[Callable, list,
     """A stretch of training, the states to call it on, and the time that both took to make."""
 
     def make() -> tuple[Callable, list]:
-        keys = jax.random.split(jax.random.PRNGKey(0), seeds)
+        keys = jax.random.split(jax.random.PRNGKey(1), seeds)
         states = jax.device_get(jax.jit(jax.vmap(algorithm.init_state))(keys))
         states = (
             [states] if vmapped else [jax.tree.map(itemgetter(n), states) for n in range(seeds)]

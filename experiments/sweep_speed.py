@@ -40,27 +40,35 @@ type Figures = dict[str, Any]
 SEEDS = 32
 SWEEP = {"reward.beta": [1, 5, 10], "reward.power_max": [120, 140], "seed": list(range(8))}
 
-# Our network and batch, with the rest from a random search for the earliest success.
-TUNED = {
-    "environments": 64,
-    "updates_per_step": 4,
-    "replay_size": 1024,
+# Our network and batch. The rest is the best of about 40 random settings for each kind of table,
+# judged on other seeds and other two-peak tables than those that are timed.
+FOR_BUNDLED = {
     "batch_size": DEFAULTS.batch_size,
     "hidden": [DEFAULTS.hidden_width],
+    "environments": 128,
+    "updates_per_step": 2,
+    "replay_size": 256,
     "learning_rate": 0.01,
-    "gamma": 0.9,
-    "tau": 0.5,
-    "episode_steps": 32,
-    "exploration_steps": 100,
+    "gamma": 0.5,
+    "tau": 1.0,
+    "episode_steps": 128,
+    "exploration_steps": 1000,
     "check_steps": 16,
     "encode_state": True,
     "sharpen_reward": False,
 }
-AS_OURS = {
-    key: getattr(DEFAULTS, key) for key in ("environments", "updates_per_step", "replay_size")
+FOR_PEAKS = FOR_BUNDLED | {"environments": 512, "replay_size": 512, "exploration_steps": 100}
+FOR_PEAKS |= {"gamma": 0.9, "tau": 0.2, "episode_steps": 32}
+SHARPENED = FOR_PEAKS | {"environments": 256, "updates_per_step": 4, "exploration_steps": 150}
+SHARPENED |= {"learning_rate": 3e-3, "check_steps": 8, "sharpen_reward": True}
+OUR_SIZES = {x: getattr(DEFAULTS, x) for x in ("environments", "updates_per_step", "replay_size")}
+# A small buffer and few steps an update give rejax its highest rate.
+LEANEST = FOR_BUNDLED | {"environments": 32, "updates_per_step": 8}
+RATE_PEERS = {"rejax at our sizes": FOR_BUNDLED | OUR_SIZES, "rejax at its leanest": LEANEST}
+SUCCESS_PEERS = {
+    "bundled": {"rejax tuned": FOR_BUNDLED},
+    "two peaks": {"rejax tuned": FOR_PEAKS, "rejax with our sharpening": SHARPENED},
 }
-RATE_PEERS = {"rejax at our sizes": TUNED | AS_OURS, "rejax tuned": TUNED}
-SUCCESS_PEERS = {}
 
 
 def command(folder: Path, *overrides: str) -> Figures:
@@ -69,7 +77,7 @@ def command(folder: Path, *overrides: str) -> Figures:
     process = subprocess.Popen(
         [sys.executable, "-m", "jaxfoil.train", *overrides],
         cwd=folder,
-        env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")},
+        env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": ""},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -102,14 +110,14 @@ def commands(folder: Path, sizes: list[int]) -> Figures:
     return figures
 
 
-def ours(rewards: np.ndarray, settings: AgentSettings, seeds: int) -> Figures:
-    """Every seed runs until it stops by itself, and all of its checks are timed."""
+def ours(tables: np.ndarray, settings: AgentSettings) -> Figures:
+    """A seed for each table. It runs until it stops by itself, and all of its checks are timed."""
     jax.config.update("jax_enable_compilation_cache", False)
     device = jax.devices()[0]  # starting the backend counts as an import
     start = time.perf_counter()
     trainer = Trainer(build_world(LATTICE, settings.encode_state), shapes_of(settings), device)
     compiled = time.perf_counter()
-    tasks = [Task(rewards, PAPER_TOLERANCE, settings, seed) for seed in range(seeds)]
+    tasks = [Task(rewards, PAPER_TOLERANCE, settings, seed) for seed, rewards in enumerate(tables)]
     batches = itertools.batched(tasks, trainer.lanes, strict=False)
     results = [result for batch in batches for result in trainer.search(batch)]
     seconds = time.perf_counter() - compiled
@@ -138,8 +146,8 @@ def saved_for_rejax(rewards: np.ndarray, path: Path) -> Path:
         path,
         rewards=rewards,
         resolution=DEFAULTS.resolution * PAPER_TOLERANCE,
-        good=rewards.max() - rewards <= PAPER_TOLERANCE,
-        starts=held_out_starts(len(rewards)),
+        good=rewards.max(axis=1, keepdims=True) - rewards <= PAPER_TOLERANCE,
+        starts=held_out_starts(rewards.shape[1]),
         state=LATTICE.state,
         encoded=world.observations,
         destinations=world.destinations,
@@ -150,7 +158,7 @@ def saved_for_rejax(rewards: np.ndarray, path: Path) -> Path:
 def rates(rewards: np.ndarray, table: Path) -> Figures:
     figures = {}
     for seeds in (1, SEEDS):
-        figures[f"jaxfoil, {seeds}"] = fresh(ours, rewards, DEFAULTS, seeds)
+        figures[f"jaxfoil, {seeds}"] = fresh(ours, rewards[:seeds], DEFAULTS)
         for name, settings in RATE_PEERS.items():
             for how in ("in turn", "vmapped") if seeds > 1 else ("alone",):
                 options = {"seeds": seeds, "vmapped": how == "vmapped"}
@@ -158,9 +166,9 @@ def rates(rewards: np.ndarray, table: Path) -> Figures:
     return figures
 
 
-def successes(rewards: np.ndarray, table: Path, cap_s: float) -> Figures:
-    figures = {"jaxfoil": fresh(ours, rewards, DEFAULTS, SEEDS)}
-    for name, settings in SUCCESS_PEERS.items():
+def successes(rewards: np.ndarray, table: Path, peers: Figures, cap_s: float) -> Figures:
+    figures = {"jaxfoil": fresh(ours, rewards, DEFAULTS)}
+    for name, settings in peers.items():
         figures[name] = rejax(table, "success", settings, seeds=SEEDS, cap_s=cap_s)
     return figures
 
@@ -187,12 +195,15 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         measured |= shown("Commands", commands(folder, arguments.sizes))
-        tables = {"bundled": bundled_rewards(0), "two peaks": two_peak_rewards(0)}
+        tables = {
+            "bundled": np.tile(bundled_rewards(0), (SEEDS, 1)),
+            "two peaks": np.stack([two_peak_rewards(seed) for seed in range(SEEDS)]),
+        }
         paths = {name: saved_for_rejax(x, folder / f"{name}.npz") for name, x in tables.items()}
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         measured |= shown("Updates a second", rates(tables["bundled"], paths["bundled"]))
         for name, rewards in tables.items():
-            figures = successes(rewards, paths[name], arguments.cap)
+            figures = successes(rewards, paths[name], SUCCESS_PEERS[name], arguments.cap)
             measured |= shown(f"{SEEDS} seeds to success, {name}", figures)
     record("sweep_speed", measured)
 
