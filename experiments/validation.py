@@ -19,7 +19,7 @@ from jaxfoil.simulate import SimulateSettings
 from jaxfoil.solvers import builtin
 from jaxfoil.solvers.builtin import run_cycles, solve
 from jaxfoil.solvers.outcome import History
-from jaxfoil.solvers.settings import SolverSettings
+from jaxfoil.solvers.settings import BuiltinSettings
 
 COMPARED = ("power_w", "thrust_n", "efficiency")
 LONG_RUN = 60  # cycles
@@ -55,7 +55,7 @@ KINSEY_DUMAS = [
 ]
 
 
-def set_up(**overrides: Any) -> tuple[Problem, SolverSettings]:
+def set_up(**overrides: Any) -> tuple[Problem, BuiltinSettings]:
     settings = compose_settings(SimulateSettings, "simulate", overrides)
     return Problem(settings.foil, settings.motion, settings.case), settings.solver
 
@@ -79,7 +79,7 @@ def kinsey_dumas(case: Harvester) -> dict[str, float]:
     }
 
 
-def numerical_error(design: tuple[float, ...], runs: list[tuple[Problem, SolverSettings]]) -> dict:
+def numerical_error(design: tuple[float, ...], runs: list[tuple[Problem, BuiltinSettings]]) -> dict:
     default, refined = (solve(*run).summary for run in runs)
     cycles = run_cycles(*runs[0], default["steps_per_cycle"])
     long_run = means(list(islice(cycles, LONG_RUN - 10, LONG_RUN)))

@@ -46,6 +46,8 @@ def _fields(kind: Any) -> tuple[dict[str, Any], set[str]]:
 
 def _read(hint: Any, value: Any, key: str) -> Any:
     options = get_args(hint) if get_origin(hint) is Union else (hint,)
+    if len(options) > 1 and all(map(dataclasses.is_dataclass, options)):
+        return read_settings(_named(options, value, key), value, f"{key}.")
     for option in options:
         if dataclasses.is_dataclass(option) and (value is not None or len(options) == 1):
             return read_settings(option, value, f"{key}.")
@@ -59,6 +61,15 @@ def _read(hint: Any, value: Any, key: str) -> Any:
             return base(value) if base in (int, float, str) else value
     shown = "null" if value is None else value
     raise InputError(f"{key}={shown}: must be {', or '.join(map(_describe, options))}.")
+
+
+def _named(kinds: tuple[Any, ...], values: Any, key: str) -> Any:
+    """The dataclass whose `name` the values give."""
+    by_name = {get_args(_fields(kind)[0]["name"])[0]: kind for kind in kinds}
+    name = values.get("name") if isinstance(values, dict) else values
+    if str(name) not in by_name:
+        raise InputError(f"{key}={name}: must be {' or '.join(by_name)}.")
+    return by_name[name]
 
 
 def _is_a(kind: Any, value: Any) -> bool:

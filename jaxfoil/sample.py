@@ -8,10 +8,12 @@ from typing import Any
 from jaxfoil.cluster import ClusterSettings
 from jaxfoil.command import Finished, Output, main
 from jaxfoil.config import compose_settings, read_settings
+from jaxfoil.data.path import motion_of
 from jaxfoil.data.writing import as_csv
 from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Chord, Foil
-from jaxfoil.design.motion import Motion
+from jaxfoil.design.motion import Motion, MotionSettings
+from jaxfoil.design.path import MotionPath
 from jaxfoil.design.sampling import SpaceSettings
 from jaxfoil.ledger import Ledger, Work, complete, overall_status
 from jaxfoil.limits import InputError, Workers
@@ -34,7 +36,7 @@ class SampleSettings:
     solver: SolverSettings
     case: Case
     foil: FoilSize
-    motion: Motion
+    motion: MotionSettings
     space: SpaceSettings
     cluster: ClusterSettings | None = None
 
@@ -46,9 +48,10 @@ def sample(**overrides: Any) -> Finished:
 
 def run(settings: SampleSettings) -> Finished:
     designs = settings.space.designs()
-    problems = [_problem(settings, design) for design in designs]
+    motion = motion_of(settings.motion, settings.foil.chord)
+    problems = [_problem(settings, motion, design) for design in designs]
     keys = [run_key(problem, settings.solver) for problem in problems]
-    output = Output("sample", asdict(settings), ["data.csv"])
+    output = Output("sample", asdict(settings), ["data.csv"], asdict(motion))
     ledger, by_key = Ledger(output.folder), dict(zip(keys, problems, strict=True))
     for key, problem in ledger.missing(by_key).items():
         if outcome := find_run(problem, settings.solver):
@@ -69,10 +72,12 @@ def run(settings: SampleSettings) -> Finished:
     return output.finish(result, {"data.csv": as_csv(table)}, "\n".join(lines))
 
 
-def _problem(settings: SampleSettings, design: dict[str, float]) -> Problem:
+def _problem(
+    settings: SampleSettings, motion: Motion | MotionPath, design: dict[str, float]
+) -> Problem:
     try:
         foil = read_settings(Foil, {"chord": settings.foil.chord, **design}, "space.")
-        return Problem(foil, settings.motion, settings.case)
+        return Problem(foil, motion, settings.case)
     except InputError as error:
         values = ", ".join(f"{name} {value:g}" for name, value in design.items())
         raise InputError(f"{error} (The design with {values}.)") from None

@@ -7,10 +7,11 @@ from tqdm import tqdm
 
 from jaxfoil.command import Finished, Output, main
 from jaxfoil.config import compose_settings
+from jaxfoil.data.path import motion_of
 from jaxfoil.data.writing import as_csv
 from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Foil
-from jaxfoil.design.motion import Motion
+from jaxfoil.design.motion import MotionSettings
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.solvers.store import find_run, solve_and_keep
 
@@ -21,7 +22,7 @@ class SimulateSettings:
     solver: SolverSettings
     case: Case
     foil: Foil
-    motion: Motion
+    motion: MotionSettings
 
 
 def simulate(**overrides: Any) -> Finished:
@@ -30,8 +31,9 @@ def simulate(**overrides: Any) -> Finished:
 
 
 def run(settings: SimulateSettings) -> Finished:
-    problem = Problem(settings.foil, settings.motion, settings.case)
-    output = Output("simulate", asdict(settings), ["loads.csv"])
+    motion = motion_of(settings.motion, settings.foil.chord)
+    problem = Problem(settings.foil, motion, settings.case)
+    output = Output("simulate", asdict(settings), ["loads.csv"], asdict(motion))
     if (outcome := find_run(problem, settings.solver)) is None:
         with tqdm(
             desc="Simulating", unit=" cycles", leave=False, delay=0.5, mininterval=0.5
@@ -48,7 +50,16 @@ def _summary(foil: Foil, result: dict[str, Any]) -> str:
     )
     if result["status"] != "ok":
         return f"{title}\nNo result: {result['status']}. {result['advice']}"
-    left = result["uncertainty"]
+    left = {name: f" +- {value:.1g}" for name, value in result.get("uncertainty", {}).items()}
+    if "averaged_s" in result:
+        basis = "Means from {:g} s to {:g} s. solver.refine=2 shows the grid's error."
+        basis = basis.format(*result["averaged_s"])
+    else:
+        basis = (
+            f"Means of the last {result['cycles_averaged']} of {result['cycles']} cycles. "
+            "The +- is what more cycles could change;\n"
+            "solver.refine=2 shows the grid's error, which is larger."
+        )
     meaning = {
         "propulsion": "thrust x flow speed / power",
         "extraction": "share of the swept stream's power that the foil extracts",
@@ -56,14 +67,12 @@ def _summary(foil: Foil, result: dict[str, Any]) -> str:
     }
     return f"""\
 {title} (per metre of span)
-  power       {result["power_w"]:.5g} +- {left["power_w"]:.1g} W
-  thrust      {result["thrust_n"]:.5g} +- {left["thrust_n"]:.1g} N
-  mean lift   {result["lift_n"]:.4g} +- {left["lift_n"]:.1g} N
+  power       {result["power_w"]:.5g}{left.get("power_w", "")} W
+  thrust      {result["thrust_n"]:.5g}{left.get("thrust_n", "")} N
+  mean lift   {result["lift_n"]:.4g}{left.get("lift_n", "")} N
   flow speed  {result["flow_speed_m_s"]:.4g} m/s
   efficiency  {100 * result["efficiency"]:.2f} % ({meaning[result["regime"]]})
-Means of the last {result["cycles_averaged"]} of {result["cycles"]} cycles. \
-The +- is what more cycles could change;
-solver.refine=2 shows the grid's error, which is larger."""
+{basis}"""
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import numpy as np
 
 from jaxfoil.design.foil import Foil
 from jaxfoil.design.motion import Motion
+from jaxfoil.design.path import MotionPath
 from jaxfoil.limits import InputError, Limits
 
 
@@ -44,13 +45,17 @@ class Case:
 @dataclass(frozen=True)
 class Problem:
     foil: Foil
-    motion: Motion
+    motion: Motion | MotionPath
     case: Case
 
     def __post_init__(self) -> None:
         channel = self.case.channel
         if channel is None:
             return
+        if self.case.flow_speed is None and not self.motion.repeats:
+            raise InputError(
+                "motion.path runs once, so it pumps no steady stream: give case.flow_speed."
+            )
         if self.case.flow_speed is None and not self.motion.typical_speed:
             raise InputError(
                 "With motion.heave=0 and motion.pitch=0 nothing pumps the channel: "
@@ -58,14 +63,16 @@ class Problem:
             )
         if (excursion := abs(self.swept_heights()).max()) >= channel.width / 2:
             raise InputError(
-                f"The foil would hit a bank: with foil.chord={self.foil.chord:g}, motion.heave="
-                f"{self.motion.heave:g} and motion.pitch={self.motion.pitch:g} it reaches "
+                f"The foil would hit a bank: with foil.chord={self.foil.chord:g}, "
+                f"{self.motion.describe()} it reaches "
                 f"{excursion:.3g} m from the middle, and case.channel.width is {channel.width:g} m."
             )
 
     def swept_heights(self) -> np.ndarray:
         """The lowest and the highest point that the foil reaches, in metres."""
-        heave, pitch = self.motion.pose(np.linspace(0, 1, 256, endpoint=False))
-        arms = self.foil.outline(32)[:, None] - self.foil.pivot / 100
-        heights = self.foil.chord * (heave + (arms * np.exp(-1j * pitch)).imag)
-        return np.array([heights.min(), heights.max()])
+        heave, pitch = self.motion.pose(self.motion.samples())
+        sin, cos = np.sin(pitch), np.cos(pitch)
+        arms = self.foil.outline(32) - self.foil.pivot / 100
+        traces = (heave + arm.imag * cos - arm.real * sin for arm in arms)
+        spans = self.foil.chord * np.array([[trace.min(), trace.max()] for trace in traces])
+        return np.array([spans.min(), spans.max()])

@@ -11,27 +11,31 @@ import numpy as np
 
 from jaxfoil.design.case import Problem
 from jaxfoil.design.foil import Foil
+from jaxfoil.design.motion import smooth_step
 from jaxfoil.flow.conformal import fit_map
 from jaxfoil.flow.frame import Drive
 from jaxfoil.flow.grid import Grid, build_grid
 from jaxfoil.flow.step import Constants, run_steps, start
 from jaxfoil.limits import InputError
+from jaxfoil.runtime import configure_jax
 from jaxfoil.solvers.outcome import History, Outcome, RunFailed, run_until_settled
-from jaxfoil.solvers.settings import SolverSettings
+from jaxfoil.solvers.settings import BuiltinSettings
 
 RINGS, SPOKES = 80, 128  # at solver.refine=1
 STEPS_A_CALL = 50  # the compiled length; a cycle is a whole number of calls
 MOST_STEPS = 200_000  # a cycle
 OPEN_WATER_REACH = 150.0  # chords: a nearer rim raises a stalled foil's loads by percents
-RAMP_CYCLES = 0.5
 NUDGE, NUDGE_CYCLES = 1.2, 4  # in stream speeds squared over the chord
 BLOWN_UP = 20  # times the typical speed
 
 type Progress = Callable[[], Any]
 
 
-def solve(problem: Problem, settings: SolverSettings, progress: Progress = lambda: None) -> Outcome:
+def solve(
+    problem: Problem, settings: BuiltinSettings, progress: Progress = lambda: None
+) -> Outcome:
     """Run until the means settle, halving the step after a blow-up. `progress` ticks each cycle."""
+    configure_jax()
     steps = steps_per_cycle(problem, settings)
     start_up = NUDGE_CYCLES if problem.case.channel else 1
     for factor in (1, 2, 4):
@@ -45,9 +49,13 @@ def solve(problem: Problem, settings: SolverSettings, progress: Progress = lambd
     return outcome
 
 
-def steps_per_cycle(problem: Problem, settings: SolverSettings) -> int:
+def steps_per_cycle(problem: Problem, settings: BuiltinSettings) -> int:
     # A small stroke in slow water still needs its cycle resolved: hence a least speed.
-    wanted = max(_typical_speed(problem), 2) / settings.step_travel * settings.refine
+    wanted = (
+        max(_typical_speed(problem), 2 * problem.motion.strokes)
+        / settings.step_travel
+        * settings.refine
+    )
     if wanted > MOST_STEPS:
         raise InputError(
             f"A cycle would take {wanted:.3g} steps, and the limit is {MOST_STEPS:,}: raise "
@@ -57,14 +65,15 @@ def steps_per_cycle(problem: Problem, settings: SolverSettings) -> int:
 
 
 def run_cycles(
-    problem: Problem, settings: SolverSettings, steps: int, progress: Progress = lambda: None
+    problem: Problem, settings: BuiltinSettings, steps: int, progress: Progress = lambda: None
 ) -> Iterator[History]:
     """Cycle after cycle from a standing start, without end."""
     case, chord, frequency = problem.case, problem.foil.chord, problem.motion.frequency
     speed_unit, force_unit = chord * frequency, case.density * chord**3 * frequency**2
     grid, constants = _discretise(problem, settings.refine, steps)
     previous = stream = _first_stream(problem)
-    flow = start(grid, constants, Drive(*_on_device([0, 0, 0, 0, stream, 0])))
+    at_start = _drives(problem, np.arange(2) / steps, stream, stream)[:, 0]
+    flow = start(grid, constants, Drive(*_on_device(at_start)))
     turbulent = settings.turbulence == "spalart_allmaras"
     for cycle in count():
         time = cycle + np.arange(1, steps + 1) / steps
@@ -81,7 +90,14 @@ def run_cycles(
         _, _, heave_rate, pitch_rate, speed, _ = drives
         power = -speed_unit * (lift * heave_rate + moment * pitch_rate)
         progress()
-        yield History(time / frequency, thrust, lift, chord * moment, power, speed_unit * speed)
+        yield History(
+            problem.motion.start_s + time / frequency,
+            thrust,
+            lift,
+            chord * moment,
+            power,
+            speed_unit * speed,
+        )
         previous = stream
         if _is_pumped(problem) and cycle:
             # Half-way to the balance each cycle: thrust falls as speed rises, and would overshoot.
@@ -93,17 +109,16 @@ def run_cycles(
 
 def _drives(problem: Problem, time: np.ndarray, previous: float, stream: float) -> np.ndarray:
     """One cycle's `Drive`, a field a row. The stream changes in the cycle's first quarter."""
-
-    def pose(time: np.ndarray) -> np.ndarray:
-        return _smooth_step(time / RAMP_CYCLES) * problem.motion.pose(time)
-
-    instant = 1e-5
-    heave, pitch = pose(time)
-    heave_rate, pitch_rate = (pose(time + instant) - pose(time - instant)) / (2 * instant)
-    speed = previous + (stream - previous) * _smooth_step(4 * (time - np.floor(time[0])))
+    heave, pitch = problem.motion.pose_from_start(time)
+    heave_rate, pitch_rate = problem.motion.rate_from_start(time, time[1] - time[0])
+    speed = previous + (stream - previous) * smooth_step(4 * (time - np.floor(time[0])))
     # In a channel a straight jet is unstable, but takes up to a hundred cycles to bend to one
     # bank. A push at the start bends it in four, to the side where lift follows the camber.
-    push = (NUDGE if problem.foil.camber < 0 else -NUDGE) if problem.case.channel else 0
+    push = (
+        (NUDGE if problem.foil.camber < 0 else -NUDGE)
+        if problem.case.channel and problem.motion.repeats
+        else 0
+    )
     nudge = push * speed**2 * np.clip(NUDGE_CYCLES - time, 0, 1)
     return np.array([heave, pitch, heave_rate, pitch_rate, speed, nudge])
 
@@ -142,11 +157,6 @@ def _first_stream(problem: Problem) -> float:
 def _typical_speed(problem: Problem) -> float:
     """Of the water past the foil. The same for every design, so they share one time step."""
     return math.hypot(_first_stream(problem), problem.motion.typical_speed)
-
-
-def _smooth_step(x: np.ndarray) -> np.ndarray:
-    x = np.clip(x, 0, 1)
-    return x**3 * (10 - 15 * x + 6 * x**2)
 
 
 def _on_device(rows: Any) -> list[jax.Array]:

@@ -8,7 +8,8 @@ import numpy as np
 from jaxtyping import Float
 
 from jaxfoil.design.case import Problem
-from jaxfoil.solvers.settling import Settled, settle
+from jaxfoil.design.path import MotionPath
+from jaxfoil.solvers.settling import settle
 
 ADVICE = {
     "diverged": "The flow blew up, at a quarter of the time step too. Lower solver.step_travel.",
@@ -17,6 +18,7 @@ ADVICE = {
     "no_thrust": "The foil makes no thrust, so it pumps no water. Give case.flow_speed.",
 }
 MEANS = ("power_w", "thrust_n", "efficiency", "flow_speed_m_s")
+WATCHED = ("power_w", "thrust_n", "lift_n", "flow_speed_m_s")
 
 
 class RunFailed(Exception):
@@ -46,20 +48,34 @@ class Outcome(NamedTuple):
 def run_until_settled(
     problem: Problem, cycles: Iterator[History], start_up: int, max_cycles: int, tolerance: float
 ) -> Outcome:
-    """Draw cycles from a solver until their means settle. The first `start_up` never count."""
+    """Draw cycles from a solver until their means settle. The first `start_up` never count.
+
+    A path has one cycle, and nothing to settle.
+    """
     kept: list[History] = []
     means: list[list[float]] = []
     try:
+        if isinstance(problem.motion, MotionPath):
+            return _of_path(problem, problem.motion, next(cycles))
         for cycle in islice(cycles, start_up, max_cycles):
             kept.append(cycle)
-            watched = cycle.power_w, cycle.thrust_n, cycle.lift_n, cycle.flow_speed_m_s
-            means.append([values.mean() for values in watched])
+            means.append([getattr(cycle, name).mean() for name in WATCHED])
             if settled := settle(np.array(means), tolerance * _scales(cycle)):
                 history = History(*np.concatenate(kept[-settled.cycles :], axis=1))
-                return Outcome(_summary(problem, history, settled, start_up + len(kept)), history)
+                counts = {"cycles": start_up + len(kept), "cycles_averaged": settled.cycles}
+                left = dict(zip(WATCHED, settled.uncertainty.tolist(), strict=True))
+                return Outcome(_summary(problem, history) | counts | {"uncertainty": left}, history)
     except RunFailed as failure:
         return Outcome.failed(str(failure))
     return Outcome.failed("not_settled")
+
+
+def _of_path(problem: Problem, path: MotionPath, history: History) -> Outcome:
+    """The means leave out a first spell at rest, which only lets the flow develop."""
+    first = min(round(path.onset * len(history.time_s)), len(history.time_s) - 1)
+    moving = History(*(column[first:] for column in history))
+    span = [path.start_s + share / path.frequency for share in (path.onset, 1)]
+    return Outcome(_summary(problem, moving) | {"averaged_s": span}, history)
 
 
 def _scales(cycle: History) -> Float[np.ndarray, " 4"]:
@@ -73,7 +89,7 @@ def _scales(cycle: History) -> Float[np.ndarray, " 4"]:
     return np.array([power, thrust, 2 * force, cycle.flow_speed_m_s.mean()])
 
 
-def _summary(problem: Problem, history: History, settled: Settled, cycles: int) -> dict[str, Any]:
+def _summary(problem: Problem, history: History) -> dict[str, Any]:
     power, thrust = float(history.power_w.mean()), float(history.thrust_n.mean())
     speed = float(history.flow_speed_m_s.mean())
     if power > 0:
@@ -83,14 +99,10 @@ def _summary(problem: Problem, history: History, settled: Settled, cycles: int) 
         regime, efficiency = "extraction", -power / (problem.case.density * speed**3 * swept / 2)
     else:
         regime, efficiency = "at_rest", 0.0
-    watched = "power_w", "thrust_n", "lift_n", "flow_speed_m_s"
     return {
         "status": "ok",
         **dict(zip(MEANS, (power, thrust, efficiency, speed), strict=True)),
         "regime": regime,
         "lift_n": float(history.lift_n.mean()),
         "peak_lift_n": float(abs(history.lift_n).max()),
-        "cycles": cycles,
-        "cycles_averaged": settled.cycles,
-        "uncertainty": dict(zip(watched, settled.uncertainty.tolist(), strict=True)),
     }

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from importlib import import_module
 from typing import Any
 
 from jaxfoil.design.case import Problem
-from jaxfoil.runtime import configure_jax, in_parallel
+from jaxfoil.runtime import in_parallel
 from jaxfoil.solvers.outcome import History, Outcome
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.storage import code_digest, digest, recall, remember
+
+MODULES = {"builtin": "jaxfoil.solvers.builtin", "openfoam": "jaxfoil.solvers.openfoam.solver"}
 
 
 def run_key(problem: Problem, settings: SolverSettings) -> str:
@@ -23,10 +26,9 @@ def find_run(problem: Problem, settings: SolverSettings) -> Outcome | None:
 
 
 def solve_and_keep(problem: Problem, settings: SolverSettings, tick: Callable[[], Any]) -> Outcome:
-    configure_jax()
-    from jaxfoil.solvers.builtin import solve  # JAX takes a second to import
-
-    outcome = solve(problem, settings, tick)
+    # Each solver is imported when it is needed: JAX alone takes a second.
+    solver = import_module(MODULES[settings.name])
+    outcome = solver.solve(problem, settings, tick)
     arrays = outcome.history._asdict() if outcome.history else {}
     remember("runs", run_key(problem, settings), arrays, outcome.summary)
     return outcome

@@ -9,9 +9,9 @@ from jaxfoil.design.motion import Motion
 from jaxfoil.flow.step import run_steps
 from jaxfoil.solvers import builtin
 from jaxfoil.solvers.outcome import MEANS
-from jaxfoil.solvers.settings import SolverSettings
+from jaxfoil.solvers.settings import BuiltinSettings
 
-COARSE = SolverSettings("builtin", "spalart_allmaras", 0.5, 0.01, 0.002, 150)
+COARSE = BuiltinSettings("builtin", "spalart_allmaras", 0.5, 0.01, 0.002, 150)
 CHANNEL = Case(None, 998.2, 1.004e-6, Channel(0.9, 8))
 PAPER = Problem(Foil(0.3, 20, 15, 4, 2), Motion(1, 0.5, 30, 90), CHANNEL)
 

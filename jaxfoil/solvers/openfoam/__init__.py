@@ -1,0 +1,1 @@
+"""OpenFOAM as a solver: the same problem, meshed, run and read back."""
