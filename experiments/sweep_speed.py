@@ -61,10 +61,9 @@ FOR_PEAKS = FOR_BUNDLED | {"environments": 512, "replay_size": 512, "exploration
 FOR_PEAKS |= {"gamma": 0.9, "tau": 0.2, "episode_steps": 32}
 SHARPENED = FOR_PEAKS | {"environments": 256, "updates_per_step": 4, "exploration_steps": 150}
 SHARPENED |= {"learning_rate": 3e-3, "check_steps": 8, "sharpen_reward": True}
-OUR_SIZES = {x: getattr(DEFAULTS, x) for x in ("environments", "updates_per_step", "replay_size")}
-# A small buffer and few steps an update give rejax its highest rate.
-LEANEST = FOR_BUNDLED | {"environments": 32, "updates_per_step": 8}
-RATE_PEERS = {"rejax at our sizes": FOR_BUNDLED | OUR_SIZES, "rejax at its leanest": LEANEST}
+SHARED_SIZES = ("environments", "updates_per_step", "replay_size")
+# rejax draws each batch from a shuffle of its whole buffer, so it is fastest with a tiny one.
+SIZES = {"default": {}, "lean": {"environments": 32, "replay_size": 256, "max_rounds": 8}}
 SUCCESS_PEERS = {
     "bundled": {"rejax tuned": FOR_BUNDLED},
     "two peaks": {"rejax tuned": FOR_PEAKS, "rejax with our sharpening": SHARPENED},
@@ -84,6 +83,7 @@ def command(folder: Path, *overrides: str) -> Figures:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"train {' '.join(overrides)} failed.")
+    # The peak is never below this script's own size, which a new process starts from.
     return {"seconds": time.perf_counter() - start, "peak_mib": usage.ru_maxrss / 1024}
 
 
@@ -155,14 +155,22 @@ def saved_for_rejax(rewards: np.ndarray, path: Path) -> Path:
     return path
 
 
+def our_rate(rewards: np.ndarray, settings: AgentSettings) -> Figures:
+    """The best of three, as for rejax."""
+    tries = [ours(rewards, settings) for _ in range(3)]
+    best = max(each["updates_per_s"] for each in tries)
+    return {"updates_per_s": best, "compile_s": tries[0]["compile_s"]}
+
+
 def rates(rewards: np.ndarray, table: Path) -> Figures:
     figures = {}
-    for seeds in (1, SEEDS):
-        figures[f"jaxfoil, {seeds}"] = fresh(ours, rewards[:seeds], DEFAULTS)
-        for name, settings in RATE_PEERS.items():
-            for how in ("in turn", "vmapped") if seeds > 1 else ("alone",):
-                options = {"seeds": seeds, "vmapped": how == "vmapped"}
-                figures[f"{name}, {seeds} {how}"] = rejax(table, "rate", settings, **options)
+    for (name, sizes), seeds in itertools.product(SIZES.items(), (1, SEEDS)):
+        settings = replace(DEFAULTS, **sizes)
+        figures[f"{name}, {seeds}: jaxfoil"] = fresh(our_rate, rewards[:seeds], settings)
+        peer = FOR_BUNDLED | {key: getattr(settings, key) for key in SHARED_SIZES}
+        for vmapped in (False, True) if seeds > 1 else (False,):
+            title = f"{name}, {seeds}: rejax{' vmapped' * vmapped}"
+            figures[title] = rejax(table, "rate", peer, seeds=seeds, vmapped=vmapped)
     return figures
 
 
@@ -191,7 +199,7 @@ def main() -> None:
     parser.add_argument("--cap", type=float, default=5, help="seconds for one seed of rejax")
     arguments = parser.parse_args()
     measured = {"cores": os.process_cpu_count(), "jax": version("jax"), "cap_s": arguments.cap}
-    measured["rejax settings"] = RATE_PEERS | SUCCESS_PEERS
+    measured["rejax settings"] = SUCCESS_PEERS
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         measured |= shown("Commands", commands(folder, arguments.sizes))

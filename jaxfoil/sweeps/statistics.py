@@ -23,7 +23,7 @@ def estimates(
     """Each measure has a value for each run, and `seeds` has each run's seed of every kind.
 
     Runs that share a surrogate's seed are not independent. So the seeds of each kind are drawn
-    again, not the runs: the pigeonhole bootstrap (Owen, Ann. Appl. Stat. 1, 2007).
+    again, not the runs: the pigeonhole bootstrap.
     """
     columns = {name: np.array(values, float) for name, values in measures.items()}
     if len(seeds) < 2:
