@@ -5,6 +5,8 @@ defaults:
   - motion: paper
   - _self_
 
+frames: 16  # of the last cycle's fields and animation, from the built-in solver; 0: none
+
 foil:
   chord: 0.3          # m
   pivot: 30           # % of chord behind the nose

@@ -23,6 +23,7 @@ class Motion:
 
     repeats: ClassVar[bool] = True
     start_s: ClassVar[float] = 0.0
+    onset: ClassVar[float] = 0.0
     strokes: ClassVar[float] = 1  # in a cycle
 
     def pose(self, cycles: Float[np.ndarray, " times"]) -> Float[np.ndarray, "2 times"]:

@@ -49,10 +49,16 @@ class Frame(NamedTuple):
         outward_jump, around_jump = cell_jumps(values)
         return (self.outward * outward_jump + self.around * around_jump) / self.grid.volume
 
+    def curl(self, velocity: Cells) -> Cells:
+        """Vorticity, anticlockwise."""
+        outward_jump, around_jump = cell_jumps(velocity)
+        circulation = cross(self.outward, outward_jump) + cross(self.around, around_jump)
+        return circulation / self.grid.volume
+
     def stream_flux(self) -> Faces:
         """The undisturbed stream's exact flux through the moving faces."""
         drive, grid = self.drive, self.grid
-        x, y = _turned(jnp.stack([drive.stream, -drive.heave_rate]), -drive.pitch)
+        x, y = turned(jnp.stack([drive.stream, -drive.heave_rate]), -drive.pitch)
 
         def combine(unit: Array) -> Array:
             return x * unit[0] + y * unit[1] + drive.pitch_rate * unit[2]
@@ -63,12 +69,12 @@ class Frame(NamedTuple):
 def place(grid: Grid, drive: Drive) -> Frame:
     wall_area = grid.rigid_outward[:2, 0]
     vectors = grid.centre, grid.outward, grid.around, grid.wall_point, wall_area
-    arm, outward, around, wall_arm, turned_area = (_turned(v, drive.pitch) for v in vectors)
+    arm, outward, around, wall_arm, turned_area = (turned(v, drive.pitch) for v in vectors)
     length = jnp.sqrt(dot(wall_area, wall_area))
     return Frame(grid, drive, arm, outward, around, wall_arm, turned_area, length)
 
 
-def _turned(vectors: Vectors, clockwise: Scalar) -> Vectors:
+def turned(vectors: Vectors, clockwise: Scalar) -> Vectors:
     cos, sin = jnp.cos(clockwise), jnp.sin(clockwise)
     return jnp.stack([cos * vectors[0] + sin * vectors[1], cos * vectors[1] - sin * vectors[0]])
 

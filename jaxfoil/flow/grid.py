@@ -20,6 +20,7 @@ NOSE_CLUSTERING = 0.2  # spokes lie this share closer at the nose, where the suc
 
 
 class Grid(NamedTuple):
+    node: Float[Array, "2 rings+1 spokes+1"]
     centre: Float[Array, "2 rings spokes"]
     volume: Float[Array, "rings spokes"]
     # A cell's area vectors through its middle, pointing outwards and anticlockwise.
@@ -51,6 +52,7 @@ def build_grid(
     # Differences of a stream function, so the grid's own motion is exactly free of divergence.
     stream_function = np.stack([node.imag, -node.real, -(abs(node) ** 2) / 2])
     return Grid(
+        node=_components(node),
         centre=_components(centre),
         volume=device_put((outward.conj() * around).imag),
         outward=_components(outward),

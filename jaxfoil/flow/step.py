@@ -64,10 +64,17 @@ def start(grid: Grid, constants: Constants, drive: Drive) -> Flow:
 
 @partial(jax.jit, static_argnames="turbulent")
 def run_steps(
-    grid: Grid, constants: Constants, flow: Flow, drives: Drive, *, turbulent: bool
+    grid: Grid, constants: Constants, flow: Flow, drives: Drive, count: int, *, turbulent: bool
 ) -> tuple[Flow, Loads]:
-    """One step for each entry of `drives`, which holds the values at the steps' ends."""
-    return jax.lax.scan(partial(_step, grid, constants, turbulent), flow, drives)
+    """A step for each of the first `count` entries of `drives`: the values at the steps' ends."""
+
+    def advance(index: Array, state: tuple[Flow, Loads]) -> tuple[Flow, Loads]:
+        drive = Drive(*(values[index] for values in drives))
+        flow, latest = _step(grid, constants, turbulent, state[0], drive)
+        return flow, jax.tree.map(lambda past, now: past.at[index].set(now), state[1], latest)
+
+    blank = jnp.zeros_like(drives.heave)
+    return jax.lax.fori_loop(0, count, advance, (flow, Loads(blank, blank, blank)))
 
 
 def _step(

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxfoil.flow.frame import Frame, Scalar, cross, dot
-from jaxfoil.flow.stencils import Cells, Faces, cell_jumps
+from jaxfoil.flow.stencils import Cells, Faces
 from jaxfoil.flow.transport import Equation, advance_field, conductance
 
 KAPPA, SIGMA = 0.41, 2 / 3
@@ -30,12 +30,10 @@ def advance_turbulence(
     first_distance = frame.wall_length / grid.laplacian.outward[0]
     shear_ratio, gradient_ratio = wall_law(slip * first_distance / viscosity)
 
-    outward_jump, around_jump = cell_jumps(velocity)
-    circulation = cross(frame.outward, outward_jump) + cross(frame.around, around_jump)
     # A difference across the first cell would miss the profile's bend; the wall law knows it.
     at_wall = jnp.arange(len(working))[:, None] == 0
     vorticity = jnp.where(
-        at_wall, gradient_ratio * slip / first_distance, abs(circulation) / grid.volume
+        at_wall, gradient_ratio * slip / first_distance, abs(frame.curl(velocity))
     )
     growth, decay = _growth_and_decay(working, viscosity, vorticity, grid.wall_distance)
     gradient = frame.gradient(working)

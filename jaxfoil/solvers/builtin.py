@@ -1,9 +1,10 @@
 """The built-in solver: a problem in SI units, run on `jaxfoil.flow` in chords and periods."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from contextlib import closing, nullcontext
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 import jax
@@ -15,14 +16,15 @@ from jaxfoil.design.motion import smooth_step
 from jaxfoil.flow.conformal import fit_map
 from jaxfoil.flow.frame import Drive
 from jaxfoil.flow.grid import Grid, build_grid
-from jaxfoil.flow.step import Constants, run_steps, start
+from jaxfoil.flow.step import Constants, start
 from jaxfoil.limits import InputError
 from jaxfoil.runtime import configure_jax
+from jaxfoil.solvers.camera import Camera
 from jaxfoil.solvers.outcome import History, Outcome, RunFailed, run_until_settled
 from jaxfoil.solvers.settings import BuiltinSettings
+from jaxfoil.solvers.stepping import STEPS_A_CALL, Alone, Batch, Drives, Run, batch_lanes
 
 RINGS, SPOKES = 80, 128  # at solver.refine=1
-STEPS_A_CALL = 50  # the compiled length; a cycle is a whole number of calls
 MOST_STEPS = 200_000  # a cycle
 OPEN_WATER_REACH = 150.0  # chords: a nearer rim raises a stalled foil's loads by percents
 NUDGE, NUDGE_CYCLES = 1.2, 4  # in stream speeds squared over the chord
@@ -32,21 +34,35 @@ type Progress = Callable[[], Any]
 
 
 def solve(
-    problem: Problem, settings: BuiltinSettings, progress: Progress = lambda: None
+    problem: Problem,
+    settings: BuiltinSettings,
+    progress: Progress = lambda: None,
+    *,
+    frames: int = 0,
+    batch: Batch | None = None,
 ) -> Outcome:
     """Run until the means settle, halving the step after a blow-up. `progress` ticks each cycle."""
     configure_jax()
     steps = steps_per_cycle(problem, settings)
     start_up = NUDGE_CYCLES if problem.case.channel else 1
     for factor in (1, 2, 4):
-        cycles = run_cycles(problem, settings, factor * steps, progress)
-        outcome = run_until_settled(
-            problem, cycles, start_up, settings.max_cycles, settings.tolerance
-        )
+        camera = Camera(problem, frames, factor * steps) if frames else None
+        cycles = run_cycles(problem, settings, factor * steps, progress, camera, batch)
+        with closing(cycles):
+            outcome = run_until_settled(
+                problem, cycles, start_up, settings.max_cycles, settings.tolerance
+            )
         if outcome.summary["status"] != "diverged":
             break
     outcome.summary["steps_per_cycle"] = factor * steps
-    return outcome
+    return outcome._replace(fields=camera.develop()) if camera and outcome.history else outcome
+
+
+def batch_for(settings: BuiltinSettings, designs: int) -> Batch | None:
+    """On a GPU, designs share one batch."""
+    configure_jax()
+    lanes = min(batch_lanes(math.prod(_grid_size(settings.refine))), designs)
+    return Batch(lanes, _is_turbulent(settings)) if lanes > 1 else None
 
 
 def steps_per_cycle(problem: Problem, settings: BuiltinSettings) -> int:
@@ -65,46 +81,58 @@ def steps_per_cycle(problem: Problem, settings: BuiltinSettings) -> int:
 
 
 def run_cycles(
-    problem: Problem, settings: BuiltinSettings, steps: int, progress: Progress = lambda: None
-) -> Iterator[History]:
-    """Cycle after cycle from a standing start, without end."""
-    case, chord, frequency = problem.case, problem.foil.chord, problem.motion.frequency
-    speed_unit, force_unit = chord * frequency, case.density * chord**3 * frequency**2
-    grid, constants = _discretise(problem, settings.refine, steps)
+    problem: Problem,
+    settings: BuiltinSettings,
+    steps: int,
+    progress: Progress = lambda: None,
+    camera: Camera | None = None,
+    batch: Batch | None = None,
+) -> Generator[History]:
+    """Cycle after cycle from a standing start, without end. A batch's flows take no camera."""
     previous = stream = _first_stream(problem)
+    grid, constants = _discretise(problem, settings.refine, steps)
     at_start = _drives(problem, np.arange(2) / steps, stream, stream)[:, 0]
-    flow = start(grid, constants, Drive(*_on_device(at_start)))
-    turbulent = settings.turbulence == "spalart_allmaras"
-    for cycle in count():
-        time = cycle + np.arange(1, steps + 1) / steps
-        drives = _drives(problem, time, previous, stream)
-        parts = []
-        for part in np.split(drives, steps // STEPS_A_CALL, axis=1):
-            flow, loads = run_steps(
-                grid, constants, flow, Drive(*_on_device(part)), turbulent=turbulent
-            )
-            parts.append(np.array(loads, float))
-            if not abs(np.asarray(flow.now.velocity)).max() < BLOWN_UP * _typical_speed(problem):
-                raise RunFailed("diverged")
-        thrust, lift, moment = force_unit * np.concatenate(parts, axis=1)
-        _, _, heave_rate, pitch_rate, speed, _ = drives
-        power = -speed_unit * (lift * heave_rate + moment * pitch_rate)
-        progress()
-        yield History(
-            problem.motion.start_s + time / frequency,
-            thrust,
-            lift,
-            chord * moment,
-            power,
-            speed_unit * speed,
-        )
-        previous = stream
-        if _is_pumped(problem) and cycle:
-            # Half-way to the balance each cycle: thrust falls as speed rises, and would overshoot.
-            balance = case.pumped_speed(max(thrust.mean(), 0), stream * speed_unit)
-            stream = (stream + balance / speed_unit) / 2
-            if stream < _first_stream(problem) / 50:
-                raise RunFailed("no_thrust")
+    run = Run(grid, constants, start(grid, constants, Drive(*_on_device(at_start))))
+    alone = Alone(run, _is_turbulent(settings))
+    shots = camera.stops if camera else set()
+    stops = sorted({*range(0, steps + 1, STEPS_A_CALL), *shots})
+    with batch.lane(run) if batch else nullcontext(alone) as advance:
+        for cycle in count():
+            time = cycle + np.arange(1, steps + 1) / steps
+            drives, parts = _drives(problem, time, previous, stream), []
+            for first, last in pairwise(stops):
+                loads, peak_speed = advance(drives[:, first:last])
+                if not peak_speed < BLOWN_UP * _typical_speed(problem):
+                    raise RunFailed("diverged")
+                parts.append(loads)
+                if camera and last in shots:
+                    camera.shoot(time[last - 1], drives[:, last - 1], alone.run)
+            history = _in_si_units(problem, time, drives, np.concatenate(parts, axis=1))
+            progress()
+            yield history
+            previous = stream
+            if _is_pumped(problem) and cycle:
+                stream = _next_stream(problem, stream, history.thrust_n.mean())
+
+
+def _in_si_units(problem: Problem, time: np.ndarray, drives: Drives, loads: np.ndarray) -> History:
+    chord, motion = problem.foil.chord, problem.motion
+    speed_unit = chord * motion.frequency
+    thrust, lift, moment = problem.case.density * chord * speed_unit**2 * loads
+    _, _, heave_rate, pitch_rate, speed, _ = drives
+    power = -speed_unit * (lift * heave_rate + moment * pitch_rate)
+    seconds = motion.start_s + time / motion.frequency
+    return History(seconds, thrust, lift, chord * moment, power, speed_unit * speed)
+
+
+def _next_stream(problem: Problem, stream: float, thrust: float) -> float:
+    """Half-way to the balance each cycle: thrust falls as speed rises, and would overshoot."""
+    speed_unit = problem.foil.chord * problem.motion.frequency
+    balance = problem.case.pumped_speed(max(thrust, 0), stream * speed_unit)
+    stream = (stream + balance / speed_unit) / 2
+    if stream < _first_stream(problem) / 50:
+        raise RunFailed("no_thrust")
+    return stream
 
 
 def _drives(problem: Problem, time: np.ndarray, previous: float, stream: float) -> np.ndarray:
@@ -130,9 +158,12 @@ def _discretise(problem: Problem, refine: float, steps: int) -> tuple[Grid, Cons
     reach = min(max(20, 6 * width), OPEN_WATER_REACH)
     # A fixed share of the laminar layer on the nose, whose thickness falls as 1 / sqrt(Re).
     wall_step = float(np.clip(0.6 * math.sqrt(viscosity / _typical_speed(problem)), 3e-4, 0.015))
-    rings, spokes = round(RINGS * refine), 4 * round(SPOKES / 4 * refine)
-    grid = _grid(foil, rings, spokes, wall_step / refine, reach)
+    grid = _grid(foil, *_grid_size(refine), wall_step / refine, reach)
     return grid, Constants(*_on_device([1 / steps, viscosity, width / 2, reach]))
+
+
+def _grid_size(refine: float) -> tuple[int, int]:
+    return round(RINGS * refine), 4 * round(SPOKES / 4 * refine)
 
 
 @lru_cache(maxsize=1)  # for a retry
@@ -141,6 +172,10 @@ def _grid(foil: Foil, rings: int, spokes: int, wall_step: float, reach: float) -
     if not np.all(np.asarray(grid.volume) > 0):
         raise RunFailed("no_grid")
     return grid
+
+
+def _is_turbulent(settings: BuiltinSettings) -> bool:
+    return settings.turbulence == "spalart_allmaras"
 
 
 def _is_pumped(problem: Problem) -> bool:

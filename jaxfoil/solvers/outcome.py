@@ -36,9 +36,20 @@ class History(NamedTuple):
     flow_speed_m_s: Float[np.ndarray, " steps"]
 
 
+class Fields(NamedTuple):
+    """The flow at some instants, in the laboratory's axes. The pivot heaves along x = 0."""
+
+    time_s: Float[np.ndarray, " frames"]
+    nodes_m: Float[np.ndarray, "frames 2 rings+1 spokes+1"]  # the first ring is the foil
+    velocity_m_s: Float[np.ndarray, "frames 2 rings spokes"]
+    pressure_pa: Float[np.ndarray, "frames rings spokes"]
+    vorticity: Float[np.ndarray, "frames rings spokes"]  # 1/s, anticlockwise
+
+
 class Outcome(NamedTuple):
     summary: dict[str, Any]  # `status` and MEANS, which are None unless the status is "ok"
     history: History | None  # of the cycles that were averaged
+    fields: Fields | None = None  # through the last cycle, where they were asked for
 
     @classmethod
     def failed(cls, status: str) -> Outcome:

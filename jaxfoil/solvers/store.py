@@ -7,7 +7,7 @@ from typing import Any
 
 from jaxfoil.design.case import Problem
 from jaxfoil.runtime import in_parallel
-from jaxfoil.solvers.outcome import History, Outcome
+from jaxfoil.solvers.outcome import Fields, History, Outcome
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.storage import code_digest, digest, recall, remember
 
@@ -18,19 +18,31 @@ def run_key(problem: Problem, settings: SolverSettings) -> str:
     return digest(asdict(problem), asdict(settings), code_digest("design", "flow", "solvers"))
 
 
-def find_run(problem: Problem, settings: SolverSettings) -> Outcome | None:
-    if (entry := recall("runs", run_key(problem, settings))) is None:
+def find_run(problem: Problem, settings: SolverSettings, frames: int = 0) -> Outcome | None:
+    """None also if fields are wanted, and the run was kept without them."""
+    key = run_key(problem, settings)
+    if (entry := recall("runs", key)) is None:
         return None
     arrays, summary = entry
-    return Outcome(summary, History(**arrays) if arrays else None)
+    outcome = Outcome(summary, History(**arrays) if arrays else None)
+    if not (frames and outcome.history):
+        return outcome
+    pictured = recall("fields", digest(key, frames))
+    return outcome._replace(fields=Fields(**pictured[0])) if pictured else None
 
 
-def solve_and_keep(problem: Problem, settings: SolverSettings, tick: Callable[[], Any]) -> Outcome:
+def solve_and_keep(
+    problem: Problem, settings: SolverSettings, tick: Callable[[], Any], **options: Any
+) -> Outcome:
+    """`options` are those of the built-in solver."""
     # Each solver is imported when it is needed: JAX alone takes a second.
     solver = import_module(MODULES[settings.name])
-    outcome = solver.solve(problem, settings, tick)
+    outcome = solver.solve(problem, settings, tick, **options)
     arrays = outcome.history._asdict() if outcome.history else {}
     remember("runs", run_key(problem, settings), arrays, outcome.summary)
+    if outcome.fields:
+        key = digest(run_key(problem, settings), options["frames"])
+        remember("fields", key, outcome.fields._asdict(), {})
     return outcome
 
 
@@ -41,8 +53,14 @@ def solve_all(
     workers: int | None,
 ) -> None:
     """Hand each problem's name and summary to `keep` as it comes."""
+    options = {}
+    if settings.name == "builtin":
+        from jaxfoil.solvers.builtin import batch_for
+
+        if batch := batch_for(settings, len(problems)):
+            options, workers = {"batch": batch}, batch.lanes
 
     def solve_one(name: str, checkpoint: Callable[[], None]) -> None:
-        keep(name, solve_and_keep(problems[name], settings, checkpoint).summary)
+        keep(name, solve_and_keep(problems[name], settings, checkpoint, **options).summary)
 
     in_parallel(solve_one, problems, workers)

@@ -42,6 +42,8 @@ from tests.commands.running import run
         ("simulate", "motion.frequency=fast", "motion.frequency=fast"),
         ("simulate", "motion.heave=2", "hit a bank"),
         ("simulate", "solver.turbulence=realizable_k_epsilon", "none or spalart_allmaras"),
+        ("simulate", "motion.path=nowhere.csv", "motion.path=nowhere.csv"),
+        ("simulate", "frames=100 solver.refine=4", "at most 64"),
         ("simulate", "case=lake", "lake"),
         ("simulate", "case=open_water motion.frequency=1e-6", "motion.frequency"),
         ("sample", "space.thickness=[0,12]", "space.thickness=0"),

@@ -20,7 +20,7 @@ COARSE = {"refine": 0.4}
 @pytest.mark.parametrize("row", [7, 330, 619])
 def test_bundled_row_comes_back_from_the_solver(row):
     shipped = rows_of(BUNDLED)[row]
-    result, _, folder = simulate(foil={name: float(shipped[name]) for name in PAPER_INPUTS})
+    result, _, folder = simulate(foil={x: float(shipped[x]) for x in PAPER_INPUTS}, frames=0)
     for name in MEANS:
         assert result[name] == pytest.approx(float(shipped[name]), rel=0.005), name
     power = [float(step["power_w"]) for step in rows_of(folder / "loads.csv")]

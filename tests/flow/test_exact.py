@@ -32,7 +32,7 @@ def stroke(heave=0.0, pitch=0.0, stream=0.0, angle=ANGLE):
 def run(grid, drives, viscosity, half_width=1e3, reach=20.0, time_step=1 / STEPS):
     constants = Constants(*np.float32([time_step, viscosity, half_width, reach]))
     flow = start(grid, constants, Drive(*np.float32([0, 0, 0, 0, drives.stream[0], 0])))
-    return run_steps(grid, constants, flow, drives, turbulent=False)
+    return run_steps(grid, constants, flow, drives, len(drives.heave), turbulent=False)
 
 
 def inertia(load, amplitude):

@@ -1,30 +1,58 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy.special import hankel2
 
-from experiments.validation import KINSEY_DUMAS, kinsey_dumas
+from experiments.cases import ANDERSON, LAMINAR
 from jaxfoil.design.case import Case, Channel, Problem
 from jaxfoil.design.foil import Foil
 from jaxfoil.design.motion import Motion
-from jaxfoil.flow.step import run_steps
-from jaxfoil.solvers import builtin
+from jaxfoil.solvers import builtin, stepping
 from jaxfoil.solvers.outcome import MEANS
 from jaxfoil.solvers.settings import BuiltinSettings
+from jaxfoil.solvers.store import solve_all
 
 COARSE = BuiltinSettings("builtin", "spalart_allmaras", 0.5, 0.01, 0.002, 150)
+DEFAULT = replace(COARSE, refine=1)
 CHANNEL = Case(None, 998.2, 1.004e-6, Channel(0.9, 8))
 PAPER = Problem(Foil(0.3, 20, 15, 4, 2), Motion(1, 0.5, 30, 90), CHANNEL)
+THIN = replace(PAPER, foil=Foil(0.3, 0, 6, 0, 0))
 
 
-@pytest.mark.parametrize("case", KINSEY_DUMAS)
-def test_kinsey_and_dumas_within_five_percent(case):
-    ours = kinsey_dumas(case)
-    for name in ("efficiency", "mean_drag", "peak_lift"):
-        assert ours[name] == pytest.approx(case.published[name], rel=0.05), name
+@pytest.mark.parametrize("name", LAMINAR)
+def test_laminar_cases_agree_with_published_values_within_five_percent(name):
+    ours = LAMINAR[name].simulate()
+    assert {key: ours[key] for key in LAMINAR[name].values} == pytest.approx(
+        LAMINAR[name].values, rel=0.05
+    )
+
+
+def test_propulsion_follows_the_trends_of_andersons_experiment():
+    slow, fast = (ANDERSON[strouhal].simulate(refine=0.5) for strouhal in (0.213, 0.360))
+    assert fast["power"] / slow["power"] > fast["thrust"] / slow["thrust"] > 2
+
+
+def test_small_heave_gives_theodorsens_lift_and_garricks_thrust():
+    reduced, heave = 0.5, 0.1  # omega c / 2U, and chords
+    theodorsen = hankel2(1, reduced) / (hankel2(1, reduced) + 1j * hankel2(0, reduced))
+    water = Case(1, 2, 1e-7, None)
+    moving, still = (
+        builtin.solve(
+            Problem(Foil(1, 25, 6, 0, 0), Motion(reduced / np.pi, h, 0, 0), water), DEFAULT
+        )
+        for h in (heave, 0)
+    )
+    # With heave as sin(omega t), the lift is the imaginary part of this times exp(i omega t).
+    exact = 2 * np.pi * heave * (reduced**2 - 2j * reduced * theodorsen)
+    lift = 2j * np.mean(moving.history.lift_n * np.exp(-2j * reduced * moving.history.time_s))
+    assert lift == pytest.approx(exact, rel=0.06)
+    thrust = moving.summary["thrust_n"] - still.summary["thrust_n"]
+    assert thrust == pytest.approx(np.pi * abs(2 * reduced * heave * theodorsen) ** 2, rel=0.1)
 
 
 def test_channel_speed_balances_thrust_and_history_gives_the_means():
-    result, history = builtin.solve(PAPER, COARSE)
+    result, history, _ = builtin.solve(PAPER, COARSE)
     speed, thrust = result["flow_speed_m_s"], result["thrust_n"]
     assert speed == pytest.approx(CHANNEL.pumped_speed(thrust, speed), rel=0.002)
     assert result["efficiency"] == pytest.approx(thrust * speed / history.power_w.mean())
@@ -57,10 +85,10 @@ def test_other_units_give_the_same_coefficients():
 def test_one_compilation_serves_every_design_case_and_step():
     short = replace(COARSE, max_cycles=1)
     builtin.solve(PAPER, short)
-    compiled = run_steps._cache_size()
+    compiled = stepping._advance._cache_size()
     other = Problem(Foil(1, 50, 6, 0, 0), Motion(2, 0.2, 10, 75), Case(1, 1, 1e-4, None))
     builtin.solve(other, replace(short, step_travel=0.005))
-    assert run_steps._cache_size() == compiled
+    assert stepping._advance._cache_size() == compiled
 
 
 def assert_failed(outcome, status):
@@ -76,3 +104,31 @@ def test_unsettled_run_gives_no_number():
 def test_diverged_run_gives_no_number():
     violent = Problem(Foil(1, 200, 2, 0, 0), Motion(1, 5, 90, 0), Case(50, 1, 1e-7, None))
     assert_failed(builtin.solve(violent, replace(COARSE, step_travel=1)), "diverged")
+
+
+def test_blow_up_is_retried_with_a_smaller_step():
+    result = builtin.solve(THIN, replace(COARSE, step_travel=0.08)).summary
+    assert (result["status"], result["steps_per_cycle"] > 50) == ("ok", True)
+
+
+def test_designs_in_one_batch_give_what_they_give_alone(monkeypatch):
+    """As on a GPU. More designs than lanes, and one that blows up among them."""
+    monkeypatch.setattr(builtin, "batch_lanes", lambda cells: 3)
+    settings = replace(COARSE, refine=0.3, step_travel=0.02, tolerance=0.01)
+    problems = {x: replace(PAPER, foil=Foil(0.3, x, 18, 4, 2)) for x in (0, 20, 40)}
+    problems = {
+        "violent": Problem(Foil(1, 200, 2, 0, 0), Motion(1, 5, 90, 0), Case(1, 1, 1e-7, None))
+    } | problems
+    together, compiled = {}, stepping._advance_all._cache_size()
+    solve_all(settings, problems, together.__setitem__, None)
+    assert stepping._advance_all._cache_size() == compiled + 1
+    for name, problem in problems.items():
+        alone = builtin.solve(problem, settings).summary
+        assert (
+            together[name]["status"]
+            == alone["status"]
+            == ("diverged" if name == "violent" else "ok")
+        )
+        assert [together[name][x] for x in MEANS] == pytest.approx(
+            [alone[x] for x in MEANS], rel=1e-3
+        )
