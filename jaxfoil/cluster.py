@@ -6,9 +6,12 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
+
+import psutil
 
 from jaxfoil.limits import InputError, Limits
 from jaxfoil.storage import code_digest, digest
@@ -50,7 +53,6 @@ class Cluster:
         self.settings, self.folder = settings, folder.resolve()
         self.name = f"jaxfoil-{digest(str(self.folder), work_key)[:8]}"
         self.on_slurm = settings.scheduler == "slurm"
-        self.submitted: list[Any] = []
         if (
             "%" in str(self.folder)
             or "\\" in str(self.folder)
@@ -74,7 +76,7 @@ class Cluster:
         from submitit.core.utils import FailedJobError
 
         try:
-            self.submitted = self._executor().map_array(_Job(job, code_digest(".")), parts)
+            self._executor().map_array(_Job(job, code_digest(".")), parts)
         except FailedJobError as error:
             raise InputError(f"SLURM refused the jobs: {' '.join(str(error).split())}") from None
         except KeyboardInterrupt:
@@ -123,7 +125,7 @@ class Cluster:
     def _states(self) -> set[str]:
         """Of the jobs that have not ended, with the reason for any wait."""
         if not self.on_slurm:
-            return {"RUNNING" for job in self.submitted if not job.done()}
+            return {"RUNNING" for _ in self._local_jobs()}
         # submitit asks sacct, which needs an accounting database.
         answer = self._ask("squeue", "--noheader", "--format=%T (%r)")
         if answer.returncode:
@@ -134,8 +136,17 @@ class Cluster:
         if self.on_slurm:
             self._ask("scancel")
         else:
-            for job in self.submitted:
-                job.cancel()
+            for process in self._local_jobs():
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+    def _local_jobs(self) -> list[psutil.Process]:
+        """submitit's processes for this folder, also those of a command that was killed."""
+        modules = "submitit.local._local", "submitit.core._submit"
+        ours = [["-m", module, str(self.folder)] for module in modules]
+        return [
+            p for p in psutil.process_iter(["cmdline"]) if (p.info["cmdline"] or [])[-3:] in ours
+        ]
 
     def _ask(self, *command: str) -> subprocess.CompletedProcess[str]:
         named = [*command, f"--name={self.name}"]

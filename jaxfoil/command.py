@@ -1,14 +1,12 @@
-"""What the commands share: Hydra's entry, the output folder, and errors without tracebacks."""
+"""What the commands share: Hydra's entry, and errors without tracebacks."""
 
 import gc
-import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -19,86 +17,11 @@ from tqdm import tqdm
 
 from jaxfoil.config import CONF, CONFIG_ERRORS, explain, read_settings
 from jaxfoil.limits import InputError
-from jaxfoil.storage import FORMAT_VERSION, code_digest, digest, write_atomically
+from jaxfoil.output import Finished
 from jaxfoil.sweeps.grid import Grid
 from jaxfoil.sweeps.launcher import FusedLauncher, GridSweeper
 
 USER_ERRORS = (InputError, OSError, *CONFIG_ERRORS)
-PLACEMENT = ("out", "workers", "cluster")  # settings for where work is done, not for what it gives
-INCOMPLETE = "incomplete"  # the status of a result that a repeat of the command may replace
-
-
-class Finished(NamedTuple):
-    result: dict[str, Any]  # as in result.json
-    summary: str
-    folder: Path
-
-
-class Output:
-    """A run's folder. It takes no file that another run, or the user, has put there."""
-
-    def __init__(
-        self, command: str, config: Mapping[str, Any], files: Iterable[str], *inputs: Any
-    ) -> None:
-        self.config = dict(config)
-        out = self.config.pop("out")
-        decisive = {name: value for name, value in config.items() if name not in PLACEMENT}
-        key = digest(command, decisive, inputs, code_digest("."))
-        self.folder = Path(out or f"outputs/{command}-{key[:8]}").expanduser()
-        self.heading = f"# jaxfoil.{command} {key}\n".encode()
-        self.names = ["result.json", "config.yaml", *files]
-        self._refuse_if_taken()
-        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise InputError(f"out={self.folder}: {nearest} is not a folder that can be written.")
-
-    def _refuse_if_taken(self) -> None:
-        config = self.folder / "config.yaml"
-        taken = [name for name in self.names if (self.folder / name).exists()]
-        if taken and not (config.is_file() and config.read_bytes().startswith(self.heading)):
-            raise self._taken(taken[0])
-
-    def _taken(self, name: str) -> InputError:
-        return InputError(
-            f"out={self.folder} holds a {name} that is not this run's, and nothing is "
-            "overwritten. Choose another folder."
-        )
-
-    def finish(
-        self, result: Mapping[str, Any], files: Mapping[str, bytes], summary: str
-    ) -> Finished:
-        """config.yaml goes first and claims the folder; result.json goes last and means done."""
-        self._refuse_if_taken()
-        result = {"format_version": FORMAT_VERSION, **result}
-        if result["status"] == INCOMPLETE:
-            result["provisional"] = {name: digest(file) for name, file in files.items()}
-        contents = {
-            **files,
-            "result.json": (json.dumps(result, indent=2, allow_nan=False) + "\n").encode(),
-        }
-        provisional = self._provisional()
-        changes = {}
-        for name, content in contents.items():
-            path = self.folder / name
-            if (old := path.read_bytes() if path.exists() else None) == content:
-                continue
-            # The same run made the file, but the user may have edited it since.
-            if old is not None and provisional.get(name) != digest(old):
-                raise self._taken(name)
-            changes[path] = content
-        if not (config := self.folder / "config.yaml").exists():
-            write_atomically(config, self.heading + OmegaConf.to_yaml(self.config).encode())
-        for path, content in changes.items():
-            write_atomically(path, content)
-        return Finished(result, f"{summary}\n\nSaved in {self.folder}", self.folder)
-
-    def _provisional(self) -> dict[str, str]:
-        """The digests of an incomplete result's files, as they were written."""
-        try:
-            content = (self.folder / "result.json").read_bytes()
-            return json.loads(content)["provisional"] | {"result.json": digest(content)}
-        except FileNotFoundError, ValueError, KeyError, TypeError:
-            return {}
 
 
 def main[T](
@@ -118,6 +41,7 @@ def main[T](
     @hydra.main(config_path=str(CONF), config_name=command)
     def one_job(config: DictConfig | Grid) -> None:
         launch, job = HydraConfig.get(), ""
+        os.chdir(launch.runtime.cwd)  # hydra.job.chdir would put results in the scratch folder
         if isinstance(config, DictConfig) and launch.mode == RunMode.MULTIRUN:
             config.out = (
                 None if config.out is None else str(Path(str(config.out), str(launch.job.num)))

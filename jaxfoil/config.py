@@ -124,14 +124,14 @@ def compose_settings[T](kind: type[T], command: str, overrides: Mapping[str, Any
 
 
 def as_overrides(overrides: Mapping[str, Any]) -> list[str]:
-    return [f"{key}={_as_text(value)}" for key, value in flattened(overrides).items()]
+    return [f"{key}={as_text(value)}" for key, value in flattened(overrides).items()]
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested mappings as one, by dotted key."""
     flat = {}
     for key, value in values.items():
-        is_group = isinstance(value, Mapping)
+        is_group = isinstance(value, Mapping) and value
         flat |= flattened(value, f"{prefix}{key}.") if is_group else {f"{prefix}{key}": value}
     return flat
 
@@ -147,11 +147,13 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
     return tree
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         value = value.tolist()
+    if isinstance(value, Mapping):
+        return f"{{{','.join(f'{key}:{as_text(each)}' for key, each in value.items())}}}"
     if isinstance(value, list | tuple):
-        return f"[{','.join(map(_as_text, value))}]"
+        return f"[{','.join(map(as_text, value))}]"
     if value is None or isinstance(value, int | float):
         return "null" if value is None else repr(value)
     return QuotedString(str(value), Quote.single).with_quotes()

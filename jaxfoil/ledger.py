@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from jaxfoil.cluster import Cluster, ClusterSettings, split
-from jaxfoil.command import INCOMPLETE
+from jaxfoil.output import INCOMPLETE
 from jaxfoil.storage import FORMAT_VERSION, digest, write_atomically
 
 RETRIED = {"error", "lost"}  # statuses that come from the machine, not from the settings

@@ -77,7 +77,8 @@ class Machine:
         if self.devices[0].platform == "cpu":
             self.workers = workers or max(os.process_cpu_count() or 1, count)
             memory = psutil.virtual_memory()
-            self._most, self._room = memory.total, memory.available // count
+            granted = 2**20 * int(os.environ.get("SLURM_MEM_PER_NODE") or 0) or memory.total
+            self._most, self._room = granted, min(memory.available, granted) // count
         else:
             self.workers = workers or WORKERS_A_GPU * count
             self._most = self._room = self.devices[0].memory_stats()["bytes_limit"]

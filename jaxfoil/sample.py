@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from jaxfoil.cluster import ClusterSettings
-from jaxfoil.command import Finished, Output, main
+from jaxfoil.command import main
 from jaxfoil.config import compose_settings, read_settings
 from jaxfoil.data.path import motion_of
 from jaxfoil.data.writing import as_csv
@@ -17,6 +17,7 @@ from jaxfoil.design.path import MotionPath
 from jaxfoil.design.sampling import SpaceSettings
 from jaxfoil.ledger import Ledger, Work, complete, overall_status
 from jaxfoil.limits import InputError, Workers
+from jaxfoil.output import Finished, Output
 from jaxfoil.solvers.outcome import ADVICE
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.solvers.store import find_run, run_key, solve_all

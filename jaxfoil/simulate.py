@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from tqdm import tqdm
 
-from jaxfoil.command import Finished, Output, main
+from jaxfoil.command import main
 from jaxfoil.config import compose_settings
 from jaxfoil.data.path import motion_of
 from jaxfoil.data.writing import as_csv
@@ -13,6 +13,7 @@ from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Foil
 from jaxfoil.design.motion import MotionSettings
 from jaxfoil.limits import InputError, Limits
+from jaxfoil.output import Finished, Output
 from jaxfoil.solvers.outcome import Fields
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.solvers.store import find_run, solve_and_keep

@@ -6,10 +6,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from jaxfoil.command import Finished, Output, main
+from jaxfoil.command import main
 from jaxfoil.config import compose_settings
 from jaxfoil.data.table import read_table
 from jaxfoil.limits import InputError
+from jaxfoil.output import Finished, Output
 from jaxfoil.study.batch import Done, Run, carry_out
 from jaxfoil.study.record import FILES, as_files, as_result
 from jaxfoil.study.settings import TrainSettings

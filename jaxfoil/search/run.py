@@ -50,6 +50,7 @@ class SearchResult:
     exact: int  # the lattice row with the best reward; the first, if several tie
     env_steps: int
     updates: int
+    device: str  # cpu or gpu, which round differently
     pick: int | None = None  # the lattice row where the greedy policy most often ends
     success_rate: float | None = None
     settled: bool = False  # by training's own check; if not, a larger budget may help
@@ -126,6 +127,7 @@ def score(
     steps_per_round = settings.round_steps * settings.environments
     bare = SearchResult(
         status=Status.DIVERGED,
+        device=jax.default_backend(),
         exact=int(rewards.argmax()),
         env_steps=rounds * steps_per_round,
         updates=rounds * settings.round_steps * settings.updates_per_step,

@@ -12,7 +12,7 @@ from jaxfoil.design.space import Lattice
 from jaxfoil.runtime import Machine, configure_jax, in_parallel, shared
 from jaxfoil.search.sizes import Shapes, shapes_of
 from jaxfoil.study.goal import Goal, RewardSettings, set_goal
-from jaxfoil.study.landscape import FitDiverged, Landscape, survey
+from jaxfoil.study.landscape import Landscape, survey
 from jaxfoil.study.settings import TrainSettings
 from jaxfoil.surrogate.settings import SurrogateSettings
 
@@ -22,8 +22,20 @@ if TYPE_CHECKING:
     from jaxfoil.search.problem import World
     from jaxfoil.search.run import SearchResult
 
-type Fit = tuple[DataSettings, SurrogateSettings]
-type Form = tuple[DataSettings, bool, Shapes]  # runs of one form share a compiled program
+
+class Fit(NamedTuple):
+    """Runs with the same share a surrogate."""
+
+    data: DataSettings
+    surrogate: SurrogateSettings
+
+
+class Form(NamedTuple):
+    """Runs with the same share a compiled program."""
+
+    data: DataSettings
+    encode_state: bool
+    shapes: Shapes
 
 
 class Run(NamedTuple):
@@ -33,11 +45,12 @@ class Run(NamedTuple):
 
     @property
     def fit(self) -> Fit:
-        return self.settings.data, self.settings.surrogate
+        return Fit(self.settings.data, self.settings.surrogate)
 
     @property
     def form(self) -> Form:
-        return self.settings.data, self.settings.agent.encode_state, shapes_of(self.settings.agent)
+        agent = self.settings.agent
+        return Form(self.settings.data, agent.encode_state, shapes_of(agent))
 
 
 class Done(NamedTuple):
@@ -76,19 +89,22 @@ def carry_out(
 
     @remembered
     def trainer(form: Form, device: jax.Device) -> Trainer:
-        return Trainer(world(*form[:2]), form[2], device)
+        return Trainer(world(form.data, form.encode_state), form.shapes, device)
 
     @remembered
     def landscape(fit: Fit) -> Landscape:
-        return fitted.get(fit) or survey(tables[fit[0]], lattice(fit[0]), fit[1])
+        return fitted.get(fit) or survey(tables[fit.data], lattice(fit.data), fit.surrogate)
 
     @remembered
     def goal(fit: Fit, reward: RewardSettings) -> Goal:
-        return set_goal(landscape(fit).on_lattice, fit[0], reward)
+        return set_goal(landscape(fit).on_lattice, fit.data, reward)
+
+    def lanes_and_bytes(form: Form) -> tuple[int, int]:
+        return batch_shape(world(form.data, form.encode_state), form.shapes)
 
     def batches() -> Iterator[tuple[str, ...]]:
         for form, keys in _grouped(runs, lambda run: run.form).items():
-            lanes, _ = batch_shape(world(*form[:2]), form[2])
+            lanes, _ = lanes_and_bytes(form)
             yield from itertools.batched(keys, lanes, strict=False)
 
     def prepare(key: str) -> tuple[Landscape, Goal] | None:
@@ -107,7 +123,7 @@ def carry_out(
         if not tasks:
             return
         try:
-            with machine.device_with(batch_shape(world(*form[:2]), form[2])[1]) as device:
+            with machine.device_with(lanes_and_bytes(form)[1]) as device:
                 found = trainer(form, device).search(tasks)
         except Exception as error:
             found = [error] * len(tasks)
@@ -131,8 +147,10 @@ def with_shared_fits(parts: list[dict[str, Run]]) -> list[dict[str, Run]]:
     for run in (run for part in parts for run in part.values()):
         if jobs_using[run.fit] > 1 and run.fit not in fitted:
             try:
-                fitted[run.fit] = survey(run.table, lattice_of(run.table, run.fit[0]), run.fit[1])
-            except FitDiverged:
+                fitted[run.fit] = survey(
+                    run.table, lattice_of(run.table, run.fit.data), run.fit.surrogate
+                )
+            except Exception:
                 fitted[run.fit] = None  # the jobs will find the same, and record it
     return [
         {key: run._replace(fitted=fitted.get(run.fit)) for key, run in part.items()}

@@ -44,6 +44,7 @@ def as_result(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str
             "updates": found.updates,
             "tolerance": goal.tolerance,
             "settled": found.settled,
+            "device": found.device,
             "curve": [asdict(point) for point in found.curve],
         },
         "surrogate": landscape.scores(),

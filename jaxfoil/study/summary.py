@@ -8,6 +8,7 @@ import numpy as np
 from jaxfoil.study.landscape import Landscape
 
 POOR_R2 = 0.9
+DIVERGED = "The agent diverged and has no pick. Lower agent.learning_rate."
 COARSE_LEVELS = 50
 UNITS = {"power_w": (1, " W"), "thrust_n": (1, " N"), "efficiency": (100, " %")}
 
@@ -42,7 +43,7 @@ def _warnings(result: Result) -> Iterator[str]:
     if poor := ", ".join(name for name, r2 in scores.items() if r2 is not None and r2 < POOR_R2):
         yield f"The surrogate is too poor to rank designs by {poor}: do not rely on the pick.\n"
     if result["best"] is None:
-        yield "The agent diverged and has no pick. Lower agent.learning_rate.\n"
+        yield f"{DIVERGED}\n"
     elif result["exact"]["reward"] - result["best"]["reward"] > result["agent"]["tolerance"]:
         yield "The agent missed the best design: take the exact optimum.\n"
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -10,10 +11,10 @@ from typing import Any, cast
 from hydra import compose
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, OverrideType
+from hydra.core.override_parser.types import ChoiceSweep, Override, OverrideType, RangeSweep
 from omegaconf import DictConfig, OmegaConf
 
-from jaxfoil.config import as_overrides, composing, flattened, nested
+from jaxfoil.config import as_overrides, as_text, composing, flattened, nested
 from jaxfoil.limits import InputError
 
 MOST_RUNS = 100_000
@@ -24,6 +25,12 @@ type Flat = dict[str, Any]  # by dotted key
 def combinations(overrides: list[Override]) -> list[list[str]]:
     """The overrides of each run, in Hydra's order."""
     sweeps = [each for each in overrides if each.is_sweep_override() and each.is_discrete_sweep()]
+    for each in sweeps:
+        values = each.value()
+        if isinstance(values, RangeSweep) and not values.step:
+            raise InputError(f"{each.input_line}: the step must not be 0.")
+        if isinstance(values, ChoiceSweep | RangeSweep):
+            values.shuffle = False  # order changes no result, and a repeat must find its runs
     _bounded({each.key_or_group: each.sweep_iterator() for each in sweeps})
     return BasicSweeper.split_arguments(overrides, max_batch_size=None)[0]
 
@@ -45,8 +52,10 @@ def python_grid(
     for key, values in over.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"The sweep over {key} needs a list of values, not {values!r}.")
+    if twice := over.keys() & flattened(fixed).keys():
+        raise InputError(f"{min(twice)} is both swept and given one value.")
     shared, lists = as_overrides(fixed), _bounded(over)
-    texts = [[as_overrides({key: x})[0] for x in values] for key, values in lists.items()]
+    texts = [[f"{key}={as_text(x)}" for x in values] for key, values in lists.items()]
     with composing():
         yield Grid(
             [(*shared, *run) for run in itertools.product(*texts)], partial(compose, command)
@@ -80,13 +89,14 @@ class Grid:
         first = self._compose(list(self.runs[0]))
         leaves, templates = _flat_settings(first), {}
         for run in self.runs:
-            plain, form = {}, []
-            for text in run:
-                key, value, sets_value = self._parse(text)
-                if sets_value and key in leaves:
-                    plain[key] = value
-                form.append(key if key in plain else text)
-            if (form := tuple(form)) not in templates:
+            parsed = [self._parse(text) for text in run]
+            # Where a dictionary or a deletion reaches a key, order matters: Hydra decides.
+            reached = tuple(f"{key}." for key, _, sets_value in parsed if not sets_value)
+            plain = {k: x for k, x, _ in parsed if k in leaves and not f"{k}.".startswith(reached)}
+            form = tuple(
+                key if key in plain else text for (key, _, _), text in zip(parsed, run, strict=True)
+            )
+            if form not in templates:
                 templates[form] = _flat_settings(self._compose(list(run))) if templates else leaves
             yield _resolved(templates[form] | plain, first)
 
@@ -100,6 +110,9 @@ def _flat_settings(config: DictConfig) -> Flat:
 def _resolved(values: Flat, first: DictConfig) -> Flat:
     if not any("${" in str(value) for value in values.values()):
         return values
+    for key, value in values.items():
+        if re.search(r"\$\{hydra:job\.(num|id)", str(value)):
+            raise InputError(f"{key}={value}: a sweep's runs are one job. Sweep over {key} itself.")
     config = OmegaConf.create(nested(values))
     OmegaConf.set_cache(config, OmegaConf.get_cache(first))  # ${now:...} is the same in all runs
     resolved = flattened(cast("dict[str, Any]", OmegaConf.to_container(config, resolve=True)))

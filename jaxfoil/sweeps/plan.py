@@ -4,10 +4,10 @@ import dataclasses
 from functools import cache
 from typing import Any, NamedTuple
 
-from jaxfoil.command import PLACEMENT
 from jaxfoil.config import nested, read_settings
 from jaxfoil.data.table import DataSettings, Table, read_table
 from jaxfoil.limits import InputError
+from jaxfoil.output import PLACEMENT
 from jaxfoil.storage import code_digest, digest
 from jaxfoil.study.batch import Run, lattice_of
 from jaxfoil.study.settings import TrainSettings
@@ -56,6 +56,9 @@ def plan(grid: Grid) -> Plan:
 
     varying = list(dict.fromkeys(key for changed in differences for key in changed))
     varying = list(dict.fromkeys([key for key in grid.overridden if key in varying] + varying))
+    idle = [key for key in varying if key.startswith("reward.")]
+    if idle and not any(run.settings.data.is_paper_problem for run in runs.values()):
+        raise InputError(f"{idle[0]} changes nothing here: it needs the paper's columns.")
     given = [key for key in first if key in grid.overridden and not _is_placement(key)]
     columns = dict.fromkeys([*varying, *given, "seed"])
     labels = [{key: each.get(key, first.get(key)) for key in columns} for each in differences]

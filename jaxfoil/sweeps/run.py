@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from jaxfoil.command import Finished, Output
 from jaxfoil.config import flattened, nested
 from jaxfoil.ledger import Keep, Ledger, Work, complete, overall_status
+from jaxfoil.output import Finished, Output
 from jaxfoil.study.batch import Done, Run, carry_out, in_surrogate_order, with_shared_fits
 from jaxfoil.study.landscape import FitDiverged
 from jaxfoil.study.record import as_result
+from jaxfoil.study.summary import DIVERGED
 from jaxfoil.sweeps.grid import Grid
 from jaxfoil.sweeps.plan import Plan, plan
 from jaxfoil.sweeps.summary import summarise
@@ -58,8 +59,7 @@ def _train(runs: dict[str, Run], keep: Keep, workers: int | None) -> None:
         elif isinstance(done, Exception):
             keep(key, {"status": "error", "reason": " ".join(str(done).split()) or repr(done)})
         elif done.found.pick is None:
-            advice = "The agent's values grew without bound. Lower agent.learning_rate."
-            keep(key, as_result(*done) | {"reason": advice})
+            keep(key, as_result(*done) | {"reason": DIVERGED})
         else:
             keep(key, as_result(*done))
 

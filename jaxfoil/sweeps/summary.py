@@ -14,15 +14,17 @@ FEW_SEEDS = 10
 def summarise(groups: list[list[Outcome]], rows: list[Row], varying: list[str], reused: int) -> str:
     outcomes = [outcome for group in groups for outcome in group]
     failed = [outcome for outcome in outcomes if outcome.status != "ok"]
+    lost = sum(outcome.status == "lost" for outcome in failed)
+    inputs = list(dict.fromkeys(name for outcome in outcomes for name in outcome.design))
     lines = [
         *_warnings(outcomes),
         f"{len(outcomes) - len(failed):,} of {len(outcomes):,} runs gave a result "
-        f"({len(outcomes) - reused:,} run now, {reused:,} finished before).\n",
-        *_table(groups[:MOST_SHOWN], rows, [key for key in varying if key not in SEEDS]),
+        f"({len(outcomes) - reused - lost:,} run now, {reused:,} finished before).\n",
+        *_table(rows[:MOST_SHOWN], [key for key in varying if key not in SEEDS], inputs),
     ]
     if len(groups) > MOST_SHOWN:
         lines.append(f"... and {len(groups) - MOST_SHOWN:,} more settings in summary.csv.")
-    lines += ["", *_legend(groups, varying), *_failures(failed, varying)]
+    lines += ["", *_legend(groups, varying, inputs), *_failures(failed, varying)]
     return "\n".join(lines)
 
 
@@ -33,6 +35,8 @@ def _warnings(outcomes: list[Outcome]) -> Iterator[str]:
             f"In {poor:,} of the runs the surrogate is too poor to rank designs: do not rely on "
             "their picks. See lowest_r2 in runs.csv."
         )
+    if unsettled := sum(outcome.scores.get("settled") is False for outcome in outcomes):
+        yield f"In {unsettled:,} of the runs the agent was still learning: raise agent.max_rounds."
     if empty := sum(outcome.scores.get("designs_inside") == 0 for outcome in outcomes):
         yield (
             f"In {empty:,} of the runs no design meets the thresholds, so the pick does not "
@@ -40,10 +44,10 @@ def _warnings(outcomes: list[Outcome]) -> Iterator[str]:
         )
 
 
-def _table(groups: list[list[Outcome]], rows: list[Row], keys: list[str]) -> Iterator[str]:
+def _table(rows: list[Row], keys: list[str], inputs: list[str]) -> Iterator[str]:
     cells = [[*keys, "succeed", "reward", "95 % interval", "regret", "agree", "most common pick"]]
-    for row in rows[: len(groups)]:
-        pick = [f"{value:g}" for name, value in row.items() if name.startswith("design.")]
+    for row in rows:
+        pick = [f"{row[key]:g}" if (key := f"design.{x}") in row else "-" for x in inputs]
         cells.append(
             [
                 *(str(row[key]) for key in keys),
@@ -52,7 +56,7 @@ def _table(groups: list[list[Outcome]], rows: list[Row], keys: list[str]) -> Ite
                 _numbers(row, ".3f", "reward_low", "reward_high"),
                 _numbers(row, ".2g", "regret_iqm"),
                 f"{100 * row['agreement']:.0f} %",
-                f"[{', '.join(pick)}]" if pick else "-",
+                f"[{', '.join(pick)}]" if row["agreement"] else "-",
             ]
         )
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -64,18 +68,17 @@ def _numbers(row: Mapping[str, Any], form: str, *names: str) -> str:
     return "-" if row[names[0]] is None else " to ".join(f"{row[name]:{form}}" for name in names)
 
 
-def _legend(groups: list[list[Outcome]], varying: list[str]) -> Iterator[str]:
+def _legend(groups: list[list[Outcome]], varying: list[str], inputs: list[str]) -> Iterator[str]:
     yield (
         f"Reward and regret are interquartile means. A run succeeds if {100 * SUCCESS:.0f} % of "
-        "its starts reach the best reward."
+        "its starts end within the tolerance of the best reward."
     )
-    orders = {tuple(outcome.design) for group in groups for outcome in group if outcome.design}
-    if len(orders) == 1:
-        yield f"A pick is [{', '.join(orders.pop())}]."
+    if inputs:
+        yield f"A pick is [{', '.join(inputs)}]."
     if any(key.startswith(("reward.", "data.")) for key in varying):
         yield "These settings define different rewards, so a higher one is not a better result."
     if any(
-        1 < len({run.labels.get(kind) for run in each}) < FEW_SEEDS
+        1 < len({run.labels.get(kind) for run in each if run.status == "ok"}) < FEW_SEEDS
         for each in groups
         for kind in SEEDS
     ):

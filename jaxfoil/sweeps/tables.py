@@ -45,7 +45,8 @@ def outcome_of(key: str, labels: Flat, result: Mapping[str, Any]) -> Outcome:
         "settled": agent["settled"],
         "updates": agent["updates"],
         "lowest_r2": min((r2 for r2 in fits if r2 is not None), default=None),
-        "designs_inside": (result["thresholds"] or {}).get("designs_inside"),
+        "device": agent["device"],
+        **(result["thresholds"] or {}),
     }
     return Outcome(key, labels, "ok", None, scores, best["design"], best["predicted"])
 

@@ -132,8 +132,15 @@ def test_nothing_is_overwritten(default):
 
 def test_hydras_own_launcher_gives_each_job_a_folder():
     overrides = "hydra/launcher=basic", "reward.beta=1,9", "surrogate.steps=50", "out=sweep"
-    done = run("train", "-m", *overrides)
+    done = run("train", "-m", *overrides, "hydra.job.chdir=true")
     assert done.returncode == 0, done.stderr
     low, high = (json.loads(Path(f"sweep/{job}/result.json").read_text()) for job in (0, 1))
     assert sorted(path.name for path in Path("sweep").iterdir()) == ["0", "1"]
     assert high["exact"]["reward"] > low["exact"]["reward"]
+
+
+@pytest.mark.parametrize("given", [["hydra.run.dir=mine"], ["-m", "hydra.sweep.dir=mine"]])
+def test_hydras_folder_serves_as_out_and_records_the_overrides(given):
+    done = run("train", *given, "surrogate.steps=50")
+    assert done.returncode == 0, done.stderr
+    assert '# overrides: ["surrogate.steps=50"]' in Path("mine/config.yaml").read_text()

@@ -17,6 +17,7 @@ COARSE = BuiltinSettings("builtin", "spalart_allmaras", 0.5, 0.01, 0.002, 150)
 DEFAULT = replace(COARSE, refine=1)
 CHANNEL = Case(None, 998.2, 1.004e-6, Channel(0.9, 8))
 PAPER = Problem(Foil(0.3, 20, 15, 4, 2), Motion(1, 0.5, 30, 90), CHANNEL)
+VIOLENT = Problem(Foil(1, 200, 2, 0, 0), Motion(1, 5, 90, 0), Case(50, 1, 1e-7, None))
 THIN = replace(PAPER, foil=Foil(0.3, 0, 6, 0, 0))
 
 
@@ -34,21 +35,22 @@ def test_propulsion_follows_the_trends_of_andersons_experiment():
 
 
 def test_small_heave_gives_theodorsens_lift_and_garricks_thrust():
-    reduced, heave = 0.5, 0.1  # omega c / 2U, and chords
+    """Theory has no thickness and no boundary layer. These and the grid each cost some lift."""
+    reduced, heave = 0.5, 0.05  # omega c / 2U, and chords
     theodorsen = hankel2(1, reduced) / (hankel2(1, reduced) + 1j * hankel2(0, reduced))
-    water = Case(1, 2, 1e-7, None)
+    foil, water = Foil(1, 25, 4, 0, 0), Case(1, 2, 1e-7, None)
+    settings = replace(DEFAULT, step_travel=0.02, tolerance=0.01)
     moving, still = (
-        builtin.solve(
-            Problem(Foil(1, 25, 6, 0, 0), Motion(reduced / np.pi, h, 0, 0), water), DEFAULT
-        )
+        builtin.solve(Problem(foil, Motion(reduced / np.pi, h, 0, 0), water), settings)
         for h in (heave, 0)
     )
     # With heave as sin(omega t), the lift is the imaginary part of this times exp(i omega t).
     exact = 2 * np.pi * heave * (reduced**2 - 2j * reduced * theodorsen)
     lift = 2j * np.mean(moving.history.lift_n * np.exp(-2j * reduced * moving.history.time_s))
-    assert lift == pytest.approx(exact, rel=0.06)
+    assert 0.92 < abs(lift / exact) < 1
+    assert abs(np.angle(lift / exact, deg=True)) < 3
     thrust = moving.summary["thrust_n"] - still.summary["thrust_n"]
-    assert thrust == pytest.approx(np.pi * abs(2 * reduced * heave * theodorsen) ** 2, rel=0.1)
+    assert thrust == pytest.approx(np.pi * abs(2 * reduced * heave * theodorsen) ** 2, rel=0.15)
 
 
 def test_channel_speed_balances_thrust_and_history_gives_the_means():
@@ -102,8 +104,7 @@ def test_unsettled_run_gives_no_number():
 
 
 def test_diverged_run_gives_no_number():
-    violent = Problem(Foil(1, 200, 2, 0, 0), Motion(1, 5, 90, 0), Case(50, 1, 1e-7, None))
-    assert_failed(builtin.solve(violent, replace(COARSE, step_travel=1)), "diverged")
+    assert_failed(builtin.solve(VIOLENT, replace(COARSE, step_travel=1)), "diverged")
 
 
 def test_blow_up_is_retried_with_a_smaller_step():
@@ -114,21 +115,17 @@ def test_blow_up_is_retried_with_a_smaller_step():
 def test_designs_in_one_batch_give_what_they_give_alone(monkeypatch):
     """As on a GPU. More designs than lanes, and one that blows up among them."""
     monkeypatch.setattr(builtin, "batch_lanes", lambda cells: 3)
-    settings = replace(COARSE, refine=0.3, step_travel=0.02, tolerance=0.01)
-    problems = {x: replace(PAPER, foil=Foil(0.3, x, 18, 4, 2)) for x in (0, 20, 40)}
-    problems = {
-        "violent": Problem(Foil(1, 200, 2, 0, 0), Motion(1, 5, 90, 0), Case(1, 1, 1e-7, None))
-    } | problems
+    settings = replace(COARSE, step_travel=1, tolerance=0.01)
+    gentle = Motion(1, 0.1, 5, 90), replace(CHANNEL, flow_speed=0.3)
+    problems = {"violent": VIOLENT} | {
+        x: Problem(Foil(0.3, x, 18, 4, 2), *gentle) for x in (0, 20, 40)
+    }
     together, compiled = {}, stepping._advance_all._cache_size()
     solve_all(settings, problems, together.__setitem__, None)
     assert stepping._advance_all._cache_size() == compiled + 1
-    for name, problem in problems.items():
+    assert [together[name]["status"] for name in problems] == ["diverged", "ok", "ok", "ok"]
+    for name, problem in list(problems.items())[1:]:
         alone = builtin.solve(problem, settings).summary
-        assert (
-            together[name]["status"]
-            == alone["status"]
-            == ("diverged" if name == "violent" else "ok")
-        )
         assert [together[name][x] for x in MEANS] == pytest.approx(
             [alone[x] for x in MEANS], rel=1e-3
         )

@@ -74,7 +74,7 @@ def test_sample_gives_the_same_table(cluster, tmp_path, monkeypatch):
 
 
 def test_runs_of_a_killed_job_are_reported_and_then_made_up(cluster):
-    overrides = ["-m", "seed=range(24)", *QUICK_TEXT, *cluster, "out=study"]
+    overrides = ["-m", "seed=range(40)", *QUICK_TEXT, *cluster, "out=study"]
     with started(overrides) as process:
         jobs_under("study")[0].kill()
         summary = process.communicate()[0]
@@ -98,10 +98,8 @@ def test_ctrl_c_cancels_the_jobs(cluster):
     assert len(saved("study")) < 2000
 
 
-@NEEDS_SLURM
-def test_command_waits_for_the_jobs_of_a_killed_one():
-    cluster = ["cluster=slurm", "cluster.jobs=2", "cluster.cpus=1"]
-    overrides = ["-m", "seed=range(60)", *QUICK_TEXT, *cluster, "out=study"]
+def test_command_waits_for_the_jobs_of_a_killed_one(cluster):
+    overrides = ["-m", "seed=range(40)", *QUICK_TEXT, *cluster, "out=study"]
     with started(overrides) as process:
         process.kill()
     assert run("train", *overrides).returncode == 0

@@ -25,6 +25,8 @@ def grid_of(overrides, composed=None):
         ("surrogate.widths=[8],[16,8] agent.encode_state=true,false data.path=null,'a,b'", 1),
         ("seed=1,2 surrogate.seed=${seed} ++agent.gamma=choice(0.5,0.9)", 1),
         ("cluster=slurm,local cluster.jobs=3,4 agent=default", 2),
+        ("reward.beta=1,5 reward={beta:3} seed=1,2", 2),
+        ("reward={beta:3} reward.beta=1,5", 2),
         ("reward={beta:1},{margin:0.2} seed=1,2 ~workers +extra=1", 2),
     ],
 )
@@ -49,6 +51,8 @@ def test_labels_hold_what_was_given_and_what_varies_and_no_run_is_repeated():
     ("over", "named"),
     [
         ({"seed": 3}, "list of values"),
+        ({"seed": {}}, "no values"),
+        ({"reward": [{"beta": 1, "margin": 2}]}, "reward.margin=2"),
         ({"seed": []}, "no values"),
         ({"seed": range(10**12)}, "100,000"),
         ({"reward": {"betta": [1, 2]}}, "reward.betta is not a setting"),
@@ -57,3 +61,9 @@ def test_labels_hold_what_was_given_and_what_varies_and_no_run_is_repeated():
 def test_python_sweep_names_what_is_wrong(over, named):
     with pytest.raises(InputError, match=named):
         sweep(over)
+
+
+def test_shuffled_sweep_is_the_same_sweep_each_time():
+    with composing():
+        shuffled = grid_of("seed=shuffle(range(30)) reward.beta=shuffle(1,2,3,4,5)")
+        assert shuffled.runs == grid_of("seed=range(30) reward.beta=1,2,3,4,5").runs

@@ -84,7 +84,7 @@ def test_failed_runs_are_listed_and_leave_their_neighbours_unchanged():
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_stopped_sweep_runs_only_what_is_missing(stop, code):
-    overrides = ["-m", "seed=range(16)", *QUICK_TEXT, "out=study"]
+    overrides = ["-m", "seed=range(32)", *QUICK_TEXT, "out=study"]
     first = command("train", *overrides, "workers=1")
     with subprocess.Popen(first, stderr=subprocess.PIPE, text=True) as process:
         while len(saved("study")) < 2 and process.poll() is None:
@@ -93,11 +93,11 @@ def test_stopped_sweep_runs_only_what_is_missing(stop, code):
         assert not re.search("Traceback|Warning", process.communicate()[1])
     before = saved("study")
     assert process.returncode == code
-    assert 2 <= len(before) < 16
+    assert 2 <= len(before) < 32
     done = run("train", *overrides)
-    assert f"{16 - len(before)} run now, {len(before)} finished before" in done.stdout
+    assert f"{32 - len(before)} run now, {len(before)} finished before" in done.stdout
     assert before.items() <= saved("study").items()
-    assert results_of("study") == results_of(sweep({"seed": range(16)}, **QUICK).folder)
+    assert results_of("study") == results_of(sweep({"seed": range(32)}, **QUICK).folder)
 
 
 def test_finished_sweep_repeats_without_jax_and_a_damaged_run_is_redone(monkeypatch):
