@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from jaxfoil.limits import InputError
 
 MOST_BYTES = 200_000_000
 MISSING = ("", "na", "n/a", "#n/a")
+TYPED = str.maketrans(",\N{MINUS SIGN}", ".-")
 HEADER_SEARCH = 50  # lines
+# A cell such as 0,125 or 1,5, in which the comma cannot mark thousands.
+DECIMAL_COMMA = re.compile(r"(?m)(^|[;\t])[ +-]*(0,\d+|\d+,(\d{1,2}|\d{4,})) *($|[;\t])")
 
 type Rows = Iterator[tuple[int, dict[str, str]]]
 
@@ -25,6 +29,8 @@ def read_rows(
         if header.count(plain(name)) > 1:
             raise InputError(f"line {header_line} has the column {name} twice.")
 
+    if delimiter != "," and DECIMAL_COMMA.search(text):  # that settles a cell such as 1,625
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter)
     for cells in reader:
         line = reader.line_num
@@ -64,7 +70,8 @@ def _find_header(text: str, needed: tuple[str, ...], advice: str) -> tuple[int, 
 
 
 def plain(name: str) -> str:
-    return name.strip().casefold()
+    """Time (s) is time_s."""
+    return re.sub(r"[\s()\[\]]+", " ", name).strip().replace(" ", "_").casefold()
 
 
 def number(cell: str, name: str, line: int) -> float:
@@ -75,6 +82,6 @@ def number(cell: str, name: str, line: int) -> float:
             "Save the table with decimal points."
         )
     try:
-        return math.nan if cell.casefold() in MISSING else float(cell.replace(",", "."))
+        return math.nan if cell.casefold() in MISSING else float(cell.translate(TYPED))
     except ValueError:
         raise InputError(f"line {line}: {name} is '{cell}', which is not a number.") from None

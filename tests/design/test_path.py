@@ -25,6 +25,7 @@ def read(text, chord=0.5):
     [
         HEADER + "2,0,0\n2.5,0.25,90\n4,0.5,0\n",
         "My stroke\n\nPitch_Deg; Time_s; Heave_m; note\n0;2;0;\n\n90;2,5;0,25;up\n0;4;0,5;\n",
+        "Time (s);Heave [m];Pitch deg\n2,000;\N{MINUS SIGN}0;0\n2,500;0,250;90\n4,000;0,500;0\n",
         HEADER + "2,0,0\n2.5,0.25,90\n2.5,0.25,90\n4,0.5,0\n",
     ],
 )
