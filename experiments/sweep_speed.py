@@ -11,7 +11,6 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -24,6 +23,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from experiments.commands import measured
 from experiments.recording import record
 from experiments.rewards import bundled_rewards, two_peak_rewards
 from jaxfoil.search.problem import build_world, held_out_starts
@@ -71,20 +71,7 @@ SUCCESS_PEERS = {
 
 
 def command(folder: Path, *overrides: str) -> Figures:
-    """One `train`, which keeps its cache and its output in `folder`."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "jaxfoil.train", *overrides],
-        cwd=folder,
-        env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": ""},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"train {' '.join(overrides)} failed.")
-    # The peak is never below this script's own size, which a new process starts from.
-    return {"seconds": time.perf_counter() - start, "peak_mib": usage.ru_maxrss / 1024}
+    return measured(folder, "train", *overrides)
 
 
 def commands(folder: Path, sizes: list[int]) -> Figures:
@@ -198,22 +185,22 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="*", default=[50, 500, 5000], help="of sweeps")
     parser.add_argument("--cap", type=float, default=5, help="seconds for one seed of rejax")
     arguments = parser.parse_args()
-    measured = {"cores": os.process_cpu_count(), "jax": version("jax"), "cap_s": arguments.cap}
-    measured["rejax settings"] = SUCCESS_PEERS
+    results = {"cores": os.process_cpu_count(), "jax": version("jax"), "cap_s": arguments.cap}
+    results["rejax settings"] = SUCCESS_PEERS
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        measured |= shown("Commands", commands(folder, arguments.sizes))
+        results |= shown("Commands", commands(folder, arguments.sizes))
         tables = {
             "bundled": np.tile(bundled_rewards(0), (SEEDS, 1)),
             "two peaks": np.stack([two_peak_rewards(seed) for seed in range(SEEDS)]),
         }
         paths = {name: saved_for_rejax(x, folder / f"{name}.npz") for name, x in tables.items()}
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-        measured |= shown("Updates a second", rates(tables["bundled"], paths["bundled"]))
+        results |= shown("Updates a second", rates(tables["bundled"], paths["bundled"]))
         for name, rewards in tables.items():
             figures = successes(rewards, paths[name], SUCCESS_PEERS[name], arguments.cap)
-            measured |= shown(f"{SEEDS} seeds to success, {name}", figures)
-    record("sweep_speed", measured)
+            results |= shown(f"{SEEDS} seeds to success, {name}", figures)
+    record("sweep_speed", results)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,7 @@
 uv run python -m experiments.update_profile
 """
 
-import os
 import re
-import sys
 import timeit
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -17,6 +15,7 @@ from tempfile import TemporaryDirectory
 import jax
 import numpy as np
 
+from experiments.commands import restart_on_one_core
 from experiments.recording import record
 from experiments.rewards import two_peak_rewards
 from jaxfoil.search.problem import build_world
@@ -97,7 +96,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if len(cores := os.sched_getaffinity(0)) > 1:  # thread pools are sized on import
-        os.sched_setaffinity(0, {max(cores)})
-        os.execv(sys.executable, sys.orig_argv)
+    restart_on_one_core()
     main()

@@ -79,7 +79,7 @@ def turned(vectors: Vectors, clockwise: Scalar) -> Vectors:
     return jnp.stack([cos * vectors[0] + sin * vectors[1], cos * vectors[1] - sin * vectors[0]])
 
 
-def dot(a: Vectors, b: Vectors) -> Array:
+def dot(a: Vectors | tuple[Array, Array], b: Vectors) -> Array:
     return a[0] * b[0] + a[1] * b[1]
 
 

@@ -28,7 +28,7 @@ def project(
     geometry = Faces(laplacian.outward, laplacian.around)
     # Fluxes are averaged, not velocities: they stay smooth around a thin nose. The stream is
     # taken out first and its exact flux put back, so that it causes no error far away.
-    disturbance = velocity - frame.stream
+    disturbance = velocity[0] - frame.drive.stream, velocity[1]  # apart, they vectorise
     mean = face_means(*stored((dot(disturbance, frame.outward), dot(disturbance, frame.around))))
     # Rhie and Chow's term, which keeps neighbouring cells' pressures coupled.
     coupled = jax.tree.map(

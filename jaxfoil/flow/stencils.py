@@ -36,7 +36,7 @@ def next_spoke(values: Cells) -> Cells:
 def pad_rings(values: Cells, count: int = 1) -> Cells:
     """Repeat the first and the last ring."""
     first, last = values[..., :1, :], values[..., -1:, :]
-    return jnp.concatenate([first] * count + [values] + [last] * count, axis=-2)
+    return stored(jnp.concatenate([first] * count + [values] + [last] * count, axis=-2))
 
 
 def face_means(outward: Cells, around: Cells) -> Faces:

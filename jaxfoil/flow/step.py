@@ -101,13 +101,15 @@ def _step(
         )
         viscosity = stored(molecular + eddy_viscosity(working[0], molecular))
 
-    acceleration = nudge_acceleration(frame) - frame.gradient(flow.pressure)
+    slope_x, slope_y = frame.gradient(flow.pressure)
+    force_x = penalty * drive.stream - grid.volume * slope_x
+    force_y = grid.volume * (nudge_acceleration(frame) - slope_y)
     momentum = Equation(
         inertia=inertia,
         flux=convecting,
         conductance=conductance(grid, viscosity, wall_viscosity),
         wall_value=frame.rigid_velocity(frame.wall_arm),
-        source=penalty * frame.stream + grid.volume * acceleration,
+        source=jnp.stack(stored([force_x, force_y])),
         sink=penalty,
     )
     velocity, diagonal = advance_field(momentum, now.velocity, before.velocity)

@@ -2,7 +2,7 @@
 
 import jax.numpy as jnp
 
-from jaxfoil.flow.frame import Frame, Scalar, Vectors, dot
+from jaxfoil.flow.frame import Frame, Scalar, dot
 from jaxfoil.flow.stencils import Cells
 
 SPONGE_START = 0.55  # of the grid's reach
@@ -24,8 +24,8 @@ def held_share(frame: Frame, half_width: Scalar, reach: Scalar) -> Cells:
     return jnp.maximum(bank, sponge)
 
 
-def nudge_acceleration(frame: Frame) -> Vectors:
-    """A sideways push on the wake, two chords behind the pivot."""
+def nudge_acceleration(frame: Frame) -> Cells:
+    """An upward push on the wake, two chords behind the pivot."""
     along = jnp.maximum(0, 1 - ((frame.arm[0] - 2) / 1.5) ** 2)
     across = jnp.maximum(0, 1 - (frame.arm[1] + frame.drive.heave) ** 2)
-    return jnp.array([0.0, 1.0])[:, None, None] * frame.drive.nudge * (along * across) ** 2
+    return frame.drive.nudge * (along * across) ** 2

@@ -75,7 +75,7 @@ def _face_transport(equation: Equation, field: Cells) -> Faces:
     flux, diffusion = equation.flux, equation.conductance
     rings, spokes = field.shape[-2:]
     padded = pad_rings(field, 2)
-    wrapped = jnp.concatenate([field[..., -2:], field, field[..., :1]], axis=-1)
+    wrapped = stored(jnp.concatenate([field[..., -2:], field, field[..., :1]], axis=-1))
     outward = [padded[:, k : k + rings + 1] for k in range(4)]
     around = [wrapped[..., k : k + spokes] for k in range(4)]
     inside = with_boundaries(outward[1], equation.wall_value[:, None], outward[1])

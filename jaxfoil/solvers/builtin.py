@@ -61,7 +61,7 @@ def solve(
 def batch_for(settings: BuiltinSettings, designs: int) -> Batch | None:
     """On a GPU, designs share one batch."""
     configure_jax()
-    lanes = min(batch_lanes(math.prod(_grid_size(settings.refine))), designs)
+    lanes = min(batch_lanes(math.prod(grid_size(settings.refine))), designs)
     return Batch(lanes, _is_turbulent(settings)) if lanes > 1 else None
 
 
@@ -158,11 +158,11 @@ def _discretise(problem: Problem, refine: float, steps: int) -> tuple[Grid, Cons
     reach = min(max(20, 6 * width), OPEN_WATER_REACH)
     # A fixed share of the laminar layer on the nose, whose thickness falls as 1 / sqrt(Re).
     wall_step = float(np.clip(0.6 * math.sqrt(viscosity / _typical_speed(problem)), 3e-4, 0.015))
-    grid = _grid(foil, *_grid_size(refine), wall_step / refine, reach)
+    grid = _grid(foil, *grid_size(refine), wall_step / refine, reach)
     return grid, Constants(*_on_device([1 / steps, viscosity, width / 2, reach]))
 
 
-def _grid_size(refine: float) -> tuple[int, int]:
+def grid_size(refine: float) -> tuple[int, int]:
     return round(RINGS * refine), 4 * round(SPOKES / 4 * refine)
 
 
