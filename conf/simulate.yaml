@@ -3,6 +3,7 @@ defaults:
   - solver: builtin
   - case: channel
   - motion: paper
+  - report: default
   - _self_
 
 frames: 16  # of the last cycle's fields and animation, from the built-in solver; 0: none

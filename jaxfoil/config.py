@@ -156,4 +156,6 @@ def as_text(value: Any) -> str:
         return f"[{','.join(map(as_text, value))}]"
     if value is None or isinstance(value, int | float):
         return "null" if value is None else repr(value)
+    if re.fullmatch(r"(?ai)(?!(null|true|false|inf|nan)$)[a-z/][\w/.-]*", str(value)):
+        return str(value)
     return QuotedString(str(value), Quote.single).with_quotes()

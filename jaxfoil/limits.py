@@ -8,6 +8,14 @@ class InputError(ValueError):
     """The user's settings or files cannot be used. The message names the cause."""
 
 
+class NoResult(InputError):
+    """Settings that turn out to give no result. In a sweep, that is the run's status."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     """Bounds on a number, for use as `Annotated[float, Limits(above=0)]`."""

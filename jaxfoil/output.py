@@ -15,7 +15,8 @@ from omegaconf import OmegaConf
 from jaxfoil.limits import InputError
 from jaxfoil.storage import FORMAT_VERSION, code_digest, digest, write_atomically
 
-PLACEMENT = ("out", "workers", "cluster")  # settings for where work is done, not for what it gives
+# Settings for where work is done and how it is shown, not for what it gives.
+PLACEMENT = ("out", "workers", "cluster", "report")
 INCOMPLETE = "incomplete"  # the status of a result that a repeat of the command may replace
 
 
@@ -54,6 +55,10 @@ class Output:
             f"out={self.folder} holds a {name} that was edited or is another run's, and nothing is "
             "overwritten. Choose another folder."
         )
+
+    def lacks(self, name: str) -> bool:
+        """Whether a file is still to be made. Pictures take time, so a repeat skips them."""
+        return not (self.folder / name).exists() or name in self._provisional()
 
     def finish(
         self, result: Mapping[str, Any], files: Mapping[str, bytes], summary: str

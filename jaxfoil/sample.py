@@ -21,6 +21,7 @@ from jaxfoil.output import Finished, Output
 from jaxfoil.solvers.outcome import ADVICE
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.solvers.store import find_run, run_key, solve_all
+from jaxfoil.storage import digest
 
 RESULT_COLUMNS = ("power_w", "efficiency", "thrust_n", "flow_speed_m_s", "status")
 
@@ -70,7 +71,9 @@ def run(settings: SampleSettings) -> Finished:
         f"({len(by_key) - reused} simulated now, {reused} finished before).",
         *(f"{count} {status}, left empty. {advice[status]}" for status, count in failed.items()),
     ]
-    return output.finish(result, {"data.csv": as_csv(table)}, "\n".join(lines))
+    content = as_csv(table)
+    result["table"] = digest(content)  # by which `verify` knows that config.yaml describes it
+    return output.finish(result, {"data.csv": content}, "\n".join(lines))
 
 
 def _problem(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from tqdm import tqdm
@@ -11,7 +12,8 @@ from jaxfoil.config import compose_settings
 from jaxfoil.data.table import read_table
 from jaxfoil.limits import InputError
 from jaxfoil.output import Finished, Output
-from jaxfoil.study.batch import Done, Run, carry_out
+from jaxfoil.report.settings import PAGE
+from jaxfoil.study.batch import Run, carry_out_one
 from jaxfoil.study.record import FILES, as_files, as_result
 from jaxfoil.study.settings import TrainSettings
 from jaxfoil.study.summary import summarise
@@ -34,16 +36,17 @@ def run(settings: TrainSettings) -> Finished:
     if settings.cluster:
         raise InputError("cluster needs a sweep: add -m, also for a single run.")
     table = read_table(settings.data)
-    output = Output("train", asdict(settings), FILES, table)
-    outcomes: dict[str, Done | Exception] = {}
+    output = Output("train", asdict(settings), [*FILES, PAGE], table)
     # Shown on a terminal only: it is no use in a log.
     with tqdm(desc="Fitting and searching", bar_format="{desc}", leave=False, disable=None):
-        carry_out({"run": Run(settings, table)}, outcomes.__setitem__, settings.workers)
-    if isinstance(done := outcomes["run"], Exception):
-        raise done
-    result = as_result(*done)
-    summary = summarise(result, done.landscape, bundled=settings.data.path is None)
-    return output.finish(result, as_files(*done), summary)
+        done = carry_out_one(Run(settings, table))
+    result, files = as_result(*done), as_files(*done)
+    if settings.report.wanted(output):
+        from jaxfoil.report import page, training  # Matplotlib takes half a second to import
+
+        report = partial(training.report_of, result, done, settings.data)
+        files |= page.as_files(report, settings.report)
+    return output.finish(result, files, summarise(result, done.landscape, output.folder))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,12 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
+from jaxfoil.data.origin import origin_of
 from jaxfoil.data.reading import number, plain, read_rows
 from jaxfoil.limits import InputError
 
@@ -50,6 +51,7 @@ class Table(NamedTuple):
     inputs: dict[str, Float[np.ndarray, " rows"]]
     outputs: dict[str, Float[np.ndarray, " rows"]]  # the objectives, then thrust if it is there
     left_out: dict[int, str]  # line of the file: reason
+    origin: dict[str, Any] | None = None  # the solver, case, motion and chord behind the rows
 
     @property
     def designs(self) -> Float[np.ndarray, "rows inputs"]:
@@ -59,7 +61,7 @@ class Table(NamedTuple):
 def read_table(settings: DataSettings) -> Table:
     path = Path(settings.path).expanduser() if settings.path else BUNDLED
     try:
-        return _parse(path, settings)
+        return _parse(path, settings)._replace(origin=origin_of(path, bundled=not settings.path))
     except (InputError, csv.Error) as error:
         raise InputError(f"data.path={path}: {error}") from None
 

@@ -10,12 +10,14 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from jaxfoil.design.case import Problem
+from jaxfoil.report.panel import drawing
 from jaxfoil.solvers.outcome import Fields
 
 AHEAD, BEHIND = 1.2, 4.5  # chords in view, from the foil's mean position
 LOOP_MS = 1600
 
 
+@drawing()
 def as_gif(fields: Fields, problem: Problem) -> bytes:
     chord, channel = problem.foil.chord, problem.case.channel
     middle = float(fields.nodes_m[:, 0, 0].mean())
@@ -36,7 +38,7 @@ def as_gif(fields: Fields, problem: Problem) -> bytes:
     empty, frames = canvas.copy_from_bbox(figure.bbox), []
     for time, nodes, vorticity in zip(fields.time_s, fields.nodes_m, fields.vorticity, strict=True):
         title.set_text(f"t = {time:.5g} s")
-        wake = axes.pcolormesh(*nodes, _on_nodes(vorticity), shading="gouraud", colorizer=colours)
+        wake = axes.pcolormesh(*nodes, on_nodes(vorticity), shading="gouraud", colorizer=colours)
         canvas.restore_region(empty)
         for artist in (wake, *axes.fill(*nodes[:, 0], "black"), *axes.spines.values(), title):
             axes.draw_artist(artist)
@@ -48,6 +50,6 @@ def as_gif(fields: Fields, problem: Problem) -> bytes:
     return file.getvalue()
 
 
-def _on_nodes(cells: np.ndarray) -> np.ndarray:
+def on_nodes(cells: np.ndarray) -> np.ndarray:
     padded = np.pad(np.pad(cells, ((1, 1), (0, 0)), "edge"), ((0, 0), (1, 1)), "wrap")
     return (padded[1:, 1:] + padded[1:, :-1] + padded[:-1, 1:] + padded[:-1, :-1]) / 4

@@ -31,6 +31,7 @@ class Curve(NamedTuple):
 
 class Trained(NamedTuple):
     parameters: Parameters
+    policy: Int[Array, " designs"]  # the greedy action at each design
     ends: Int[Array, " designs"]  # where the greedy policy ends from each design
     rounds: Int[Array, ""]  # entries of the curve beyond this are NaN
     curve: Curve
@@ -148,7 +149,7 @@ def check(
     largest_value = 1 if shapes.sharpen_reward else raw_bound
     sound = (abs(values) < DIVERGED_ERROR * largest_value).all()
     settled = latest.settled_share >= SETTLED_SHARE
-    after = Trained(agent.learner.online, ends, before.rounds + 1, curve, settled, ~sound)
+    after = Trained(agent.learner.online, policy, ends, before.rounds + 1, curve, settled, ~sound)
     return agent._replace(policy=policy), after
 
 
@@ -165,7 +166,8 @@ def start(world: World, shapes: Shapes, numbers: Numbers) -> tuple[Key[Array, ""
     blank = jnp.full(shapes.max_rounds, jnp.nan, jnp.float32)
     untrained = Trained(
         parameters=agent.learner.online,
-        ends=jnp.zeros(len(world.destinations), jnp.int32),
+        policy=agent.policy,
+        ends=jnp.zeros_like(agent.policy),
         rounds=jnp.int32(0),
         curve=Curve(blank, blank, blank),
         settled=jnp.bool(False),

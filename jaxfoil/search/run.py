@@ -56,6 +56,7 @@ class SearchResult:
     settled: bool = False  # by training's own check; if not, a larger budget may help
     curve: tuple[CurvePoint, ...] = ()
     parameters: Parameters | None = None  # of the Q-network, as NumPy arrays
+    policy: Int[np.ndarray, " designs"] | None = None  # the greedy action at each design
 
 
 class Task(NamedTuple):
@@ -144,4 +145,5 @@ def score(
         settled=bool(trained.settled),
         curve=tuple(CurvePoint(done * steps_per_round, *row) for done, row in enumerate(checks, 1)),
         parameters=trained.parameters,
+        policy=np.asarray(trained.policy),
     )

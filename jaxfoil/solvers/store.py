@@ -46,6 +46,13 @@ def solve_and_keep(
     return outcome
 
 
+def found_or_solved(
+    problem: Problem, settings: SolverSettings, tick: Callable[[], Any], frames: int = 0
+) -> Outcome:
+    options = {"frames": frames} if frames else {}
+    return find_run(problem, settings, frames) or solve_and_keep(problem, settings, tick, **options)
+
+
 def solve_all(
     settings: SolverSettings,
     problems: Mapping[str, Problem],

@@ -13,6 +13,7 @@ from jaxfoil.runtime import Machine, configure_jax, in_parallel, shared
 from jaxfoil.search.sizes import Shapes, shapes_of
 from jaxfoil.study.goal import Goal, RewardSettings, set_goal
 from jaxfoil.study.landscape import Landscape, survey
+from jaxfoil.study.question import Question
 from jaxfoil.study.settings import TrainSettings
 from jaxfoil.surrogate.settings import SurrogateSettings
 
@@ -96,8 +97,8 @@ def carry_out(
         return fitted.get(fit) or survey(tables[fit.data], lattice(fit.data), fit.surrogate)
 
     @remembered
-    def goal(fit: Fit, reward: RewardSettings) -> Goal:
-        return set_goal(landscape(fit).on_lattice, fit.data, reward)
+    def goal(fit: Fit, reward: RewardSettings, question: Question) -> Goal:
+        return set_goal(landscape(fit).on_lattice, fit.data, reward, question)
 
     def lanes_and_bytes(form: Form) -> tuple[int, int]:
         return batch_shape(world(form.data, form.encode_state), form.shapes)
@@ -108,8 +109,9 @@ def carry_out(
             yield from itertools.batched(keys, lanes, strict=False)
 
     def prepare(key: str) -> tuple[Landscape, Goal] | None:
+        run = runs[key]
         try:
-            return landscape(runs[key].fit), goal(runs[key].fit, runs[key].settings.reward)
+            return landscape(run.fit), goal(run.fit, run.settings.reward, run.settings.ask)
         except Exception as error:
             return keep(key, error)
 
@@ -131,6 +133,14 @@ def carry_out(
             keep(key, each if isinstance(each, Exception) else Done(*parts, each))
 
     in_parallel(train, batches(), machine.workers)
+
+
+def carry_out_one(run: Run) -> Done:
+    outcomes: dict[str, Done | Exception] = {}
+    carry_out({"": run}, outcomes.__setitem__, workers=1)
+    if isinstance(done := outcomes[""], Exception):
+        raise done
+    return done
 
 
 def in_surrogate_order(runs: Mapping[str, Run]) -> dict[str, Run]:

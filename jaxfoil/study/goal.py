@@ -9,7 +9,8 @@ from jaxtyping import Bool, Float
 from jaxfoil.data.table import DataSettings
 from jaxfoil.limits import InputError, Limits
 from jaxfoil.search import reward
-from jaxfoil.search.pareto import non_dominated
+from jaxfoil.search.pareto import knee, non_dominated
+from jaxfoil.study.question import Question, limited_rewards
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,30 @@ class Goal(NamedTuple):
     rewards: Float[np.ndarray, " designs"]
     tolerance: float  # how near the best reward counts as success
     front: Bool[np.ndarray, " designs"]
+    knee: int  # a row of the lattice
     thresholds: reward.Thresholds | None = None  # for the paper's problem only
     inside: Bool[np.ndarray, " designs"] | None = None
+    question: Question | None = None
 
 
 def set_goal(
-    predicted: dict[str, np.ndarray], data: DataSettings, settings: RewardSettings
+    predicted: dict[str, np.ndarray],
+    data: DataSettings,
+    settings: RewardSettings,
+    question: Question | None = None,
 ) -> Goal:
     objectives = np.column_stack([predicted[name] for name in data.objectives])
     maximize = [name in data.maximize for name in data.objectives]
-    front = non_dominated(objectives, maximize)
+    front = non_dominated(objectives, maximize), knee(objectives, maximize)
     if not data.is_paper_problem:
         rewards = reward.normalized_reward(objectives, maximize)
-        return Goal(rewards, reward.range_tolerance(rewards), front)
+        return Goal(rewards, reward.range_tolerance(rewards), *front)
     power, efficiency = objectives.T
     given = settings.given_thresholds(data)
     thresholds = reward.resolve_thresholds(power, efficiency, margin=settings.margin, **given)
     rewards = reward.paper_reward(power, efficiency, thresholds, settings.beta)
     inside = reward.inside(power, efficiency, thresholds)
-    return Goal(rewards, reward.PAPER_TOLERANCE, front, thresholds, inside)
+    question = question if question and question.limits else None
+    if question:
+        rewards = limited_rewards(question, predicted, rewards)
+    return Goal(rewards, reward.PAPER_TOLERANCE, *front, thresholds, inside, question)

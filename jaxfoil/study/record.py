@@ -38,6 +38,8 @@ def as_result(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str
         "status": str(found.status),
         "best": None if found.pick is None else describe(found.pick),
         "exact": describe(found.exact),
+        "knee": describe(goal.knee),
+        "question": goal.question and str(goal.question),
         "agent": {
             "success_rate": found.success_rate,
             "env_steps": found.env_steps,
@@ -56,6 +58,7 @@ def as_result(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str
             "attainable": {n: [v.min(), v.max()] for n, v in landscape.on_lattice.items()},
         },
         "data": {
+            "origin": table.origin,
             "rows": len(landscape.held_out),
             "validation_rows": int(landscape.held_out.sum()),
             "left_out": [{"line": line, "reason": why} for line, why in table.left_out.items()],
@@ -75,7 +78,8 @@ def as_files(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str,
     def selection(columns: dict[str, np.ndarray], chosen: np.ndarray) -> bytes:
         return as_csv({name: column[chosen] for name, column in columns.items()})
 
-    names = {"inputs": list(table.inputs), "outputs": list(table.outputs)}
+    names: dict[str, Any] = {"inputs": list(table.inputs), "outputs": list(table.outputs)}
+    names["ranges"] = [[column.min(), column.max()] for column in table.inputs.values()]
     files = {
         "data.csv": as_csv(rows),
         "validation.csv": selection(rows | predicted, landscape.held_out),

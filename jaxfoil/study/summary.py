@@ -1,44 +1,51 @@
 """A run on one screen: the pick, and how far to trust it."""
 
+import shlex
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from jaxfoil.config import as_overrides
 from jaxfoil.study.landscape import Landscape
+from jaxfoil.study.units import amount
 
 POOR_R2 = 0.9
 DIVERGED = "The agent diverged and has no pick. Lower agent.learning_rate."
 COARSE_LEVELS = 50
-UNITS = {"power_w": (1, " W"), "thrust_n": (1, " N"), "efficiency": (100, " %")}
 
 type Result = dict[str, Any]
 type Notes = Iterator[tuple[str, str]]
 
 
-def summarise(result: Result, landscape: Landscape, *, bundled: bool) -> str:
-    notes = [*_data_notes(result), *_front_notes(result)]
-    if result["best"]:
-        notes += _pick_notes(result, landscape)
-    lines = [*_warnings(result), *_comparison(result), ""]
-    lines += [f"{title:<12}{text}" for title, text in notes]
-    if bundled and result["best"]:
-        foil = " ".join(f"foil.{name}={x:g}" for name, x in result["best"]["design"].items())
+def summarise(result: Result, landscape: Landscape, folder: Path) -> str:
+    rows = comparison(result)
+    width = max(len(row[0]) for row in rows)
+    lines = list(warnings_of(result))
+    lines += [f"{title:<{width}}" + "".join(f" {x:>14}" for x in cells) for title, *cells in rows]
+    lines += ["", *(f"{title:<12}{text}" for title, text in notes_of(result, landscape))]
+    if result["data"]["origin"] and result["thresholds"] and result["best"]:
         lines += [
             "",
-            "The table comes from two-dimensional CFD. To check the pick on a finer grid:",
-            f"python -m jaxfoil.simulate solver.refine=2 {foil}",
+            "The table comes from two-dimensional CFD. To simulate the picks themselves:",
+            f"python -m jaxfoil.verify {shlex.quote(*as_overrides({'run': folder}))}",
         ]
     return "\n".join(lines)
 
 
+def notes_of(result: Result, landscape: Landscape) -> Notes:
+    yield from _data_notes(result)
+    yield from _front_notes(result)
+    if result["best"]:
+        yield from _pick_notes(result, landscape)
+
+
 def _amount(result: Result, name: str, value: float, digits: int = 4) -> str:
-    """Units are known for the paper's columns only."""
-    factor, unit = UNITS[name] if result["thresholds"] else (1, "")
-    return f"{factor * value:#.{digits}g}".rstrip(".") + unit
+    return amount(name, value, known=bool(result["thresholds"]), digits=digits)
 
 
-def _warnings(result: Result) -> Iterator[str]:
+def warnings_of(result: Result) -> Iterator[str]:
     scores = {name: sides["validation"]["r2"] for name, sides in result["surrogate"].items()}
     if poor := ", ".join(name for name, r2 in scores.items() if r2 is not None and r2 < POOR_R2):
         yield f"The surrogate is too poor to rank designs by {poor}: do not rely on the pick.\n"
@@ -48,7 +55,7 @@ def _warnings(result: Result) -> Iterator[str]:
         yield "The agent missed the best design: take the exact optimum.\n"
 
 
-def _comparison(result: Result) -> Iterator[str]:
+def comparison(result: Result) -> list[list[str]]:
     picks = {"agent's pick": result["best"], "exact optimum": result["exact"]}
     picks = {title: pick for title, pick in picks.items() if pick}
     rows = [["", *picks, "validation R2", "mean error", "worst error"]]
@@ -64,9 +71,7 @@ def _comparison(result: Result) -> Iterator[str]:
         )
         rows.append([name, *values, r2, *misses])
     rows.append(["reward", *(f"{pick['reward']:.3f}" for pick in picks.values())])
-    width = max(len(row[0]) for row in rows)
-    for title, *cells in rows:
-        yield f"{title:<{width}}" + "".join(f" {cell:>14}" for cell in cells)
+    return rows
 
 
 def _data_notes(result: Result) -> Notes:
@@ -83,7 +88,9 @@ def _data_notes(result: Result) -> Notes:
 def _front_notes(result: Result) -> Notes:
     space, limits = result["space"], result["thresholds"]
     yield "Front", f"{space['designs_on_front']:,} of {space['designs']:,} designs non-dominated."
-    if not limits:
+    if result["question"]:
+        yield "Question", f"{result['question']}, as predicted."
+    if not limits or result["question"]:
         return
     power = _amount(result, "power_w", limits["power_max"])
     efficiency = _amount(result, "efficiency", limits["efficiency_min"])

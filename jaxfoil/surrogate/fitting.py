@@ -22,6 +22,7 @@ from jaxfoil.surrogate.settings import SurrogateSettings
 
 WARM_UP_SHARE = 0.05
 SECOND_MOMENT_DECAY = 0.95
+MOST_WATCHED = 24
 STEPS_A_CALL = 125  # between calls, Ctrl-C gets through and the outputs take turns on the cores
 
 
@@ -42,9 +43,15 @@ class Progress(NamedTuple):
 
 
 def fit(
-    designs: Designs, outputs: Mapping[str, np.ndarray], settings: SurrogateSettings
+    designs: Designs,
+    outputs: Mapping[str, np.ndarray],
+    settings: SurrogateSettings,
+    watch: Callable[[str, int, Model], None] = lambda *_: None,
 ) -> dict[str, Model]:
-    """Fit to all the given rows, for a fixed number of steps: nothing is stopped or chosen."""
+    """Fit to all the given rows, for a fixed number of steps: nothing is stopped or chosen.
+
+    `watch` sees each output's model now and then, with the steps so far.
+    """
     random = np.random.default_rng(settings.seed)
     order = random.permutation(len(designs))
     input_scale = Scale.of(designs)
@@ -61,16 +68,20 @@ def fit(
     # Compiled ahead, or each thread would compile for itself.
     train = _train.lower(*shapes, numbers, params, start, inputs, inputs[:, 0]).compile()
 
-    def fit_one(actual: np.ndarray, checkpoint: Callable[[], None]) -> Model:
-        scale, progress = Scale.of(actual), start
-        targets = scale.standardise(actual[order])
-        while True:
+    calls = -(-settings.steps // STEPS_A_CALL)
+
+    def fit_one(name: str, checkpoint: Callable[[], None]) -> Model:
+        scale, progress = Scale.of(outputs[name]), start
+        targets = scale.standardise(outputs[name][order])
+        for calls_left in reversed(range(calls)):
             checkpoint()
             progress, variables = train(numbers, params, progress, inputs, targets)
-            if int(progress.step) == settings.steps:
-                return Model(settings.widths, jax.device_get(variables), input_scale, scale)
+            model = Model(settings.widths, jax.device_get(variables), input_scale, scale)
+            if calls_left % -(-calls // MOST_WATCHED) == 0:
+                watch(name, int(progress.step), model)
+        return model
 
-    return dict(zip(outputs, in_parallel(fit_one, outputs.values(), len(outputs)), strict=True))
+    return dict(zip(outputs, in_parallel(fit_one, outputs, len(outputs)), strict=True))
 
 
 def _optimiser(numbers: Numbers) -> optax.GradientTransformation:

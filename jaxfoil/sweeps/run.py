@@ -5,23 +5,25 @@ from dataclasses import asdict
 from typing import Any
 
 from jaxfoil.config import flattened, nested
+from jaxfoil.data.writing import rows_as_csv
 from jaxfoil.ledger import Keep, Ledger, Work, complete, overall_status
+from jaxfoil.limits import NoResult
 from jaxfoil.output import Finished, Output
+from jaxfoil.report.settings import PAGE
 from jaxfoil.study.batch import Done, Run, carry_out, in_surrogate_order, with_shared_fits
-from jaxfoil.study.landscape import FitDiverged
 from jaxfoil.study.record import as_result
 from jaxfoil.study.summary import DIVERGED
 from jaxfoil.sweeps.grid import Grid
 from jaxfoil.sweeps.plan import Plan, plan
-from jaxfoil.sweeps.summary import summarise
-from jaxfoil.sweeps.tables import by_setting, outcome_of, rows_as_csv, run_row, setting_row
+from jaxfoil.sweeps.summary import Findings
+from jaxfoil.sweeps.tables import outcome_of, run_row
 
 
 def run_sweep(grid: Grid) -> Finished:
     planned = plan(grid)
     first = planned.first
     named = list(planned.runs), planned.labels
-    output = Output("train", _config(planned), ["runs.csv", "summary.csv"], named)
+    output = Output("train", _config(planned), ["runs.csv", "summary.csv", PAGE], named)
     ledger = Ledger(output.folder)
     work = Work("Training", "runs", _train, with_shared_fits)
     reused = complete(work, in_surrogate_order(planned.runs), ledger, first.workers, first.cluster)
@@ -30,16 +32,21 @@ def run_sweep(grid: Grid) -> Finished:
         outcome_of(key, labels, ledger.result(key))
         for key, labels in zip(planned.runs, planned.labels, strict=True)
     ]
-    groups = by_setting(outcomes)
-    settings = [setting_row(group) for group in groups]
-    failed = Counter(outcome.status for outcome in outcomes if outcome.status != "ok")
+    findings = Findings(outcomes, planned.varying)
+    failed = Counter(outcome.status for outcome in findings.failed)
     counts = {"runs": len(outcomes), "failed": failed}
-    result = {"status": overall_status(failed), **counts, "settings": settings}
+    result = {"status": overall_status(failed), **counts, "settings": findings.rows}
     files = {
         "runs.csv": rows_as_csv([run_row(outcome) for outcome in outcomes]),
-        "summary.csv": rows_as_csv(settings),
+        "summary.csv": rows_as_csv(findings.rows),
     }
-    return output.finish(result, files, summarise(groups, settings, planned.varying, reused))
+    if first.report.wanted(output):
+        from jaxfoil.report.page import as_files
+        from jaxfoil.report.sweep import report_of
+
+        known = all(run.settings.data.is_paper_problem for run in planned.runs.values())
+        files |= as_files(lambda: report_of(findings, ledger.result, known), first.report)
+    return output.finish(result, files, findings.summary(reused))
 
 
 def _config(planned: Plan) -> dict[str, Any]:
@@ -54,8 +61,8 @@ def _config(planned: Plan) -> dict[str, Any]:
 
 def _train(runs: dict[str, Run], keep: Keep, workers: int | None) -> None:
     def record(key: str, done: Done | Exception) -> None:
-        if isinstance(done, FitDiverged):
-            keep(key, {"status": "surrogate_diverged", "reason": str(done)})
+        if isinstance(done, NoResult):
+            keep(key, {"status": done.status, "reason": str(done)})
         elif isinstance(done, Exception):
             keep(key, {"status": "error", "reason": " ".join(str(done).split()) or repr(done)})
         elif done.found.pick is None:

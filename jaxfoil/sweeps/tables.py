@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from jaxfoil.data.writing import as_csv
 from jaxfoil.sweeps.grid import Flat
 from jaxfoil.sweeps.plan import SEEDS
 from jaxfoil.sweeps.statistics import estimates
@@ -46,7 +45,7 @@ def outcome_of(key: str, labels: Flat, result: Mapping[str, Any]) -> Outcome:
         "updates": agent["updates"],
         "lowest_r2": min((r2 for r2 in fits if r2 is not None), default=None),
         "device": agent["device"],
-        **(result["thresholds"] or {}),
+        **(result["thresholds"] or {} if not result["question"] else {}),
     }
     return Outcome(key, labels, "ok", None, scores, best["design"], best["predicted"])
 
@@ -71,16 +70,19 @@ def by_setting(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:
     return list(groups.values())
 
 
+def seeds_of(runs: list[Outcome]) -> list[list[int]]:
+    return [[run.labels[kind] for kind in SEEDS if kind in run.labels] for run in runs]
+
+
 def setting_row(runs: list[Outcome]) -> Row:
     """A failed run enters no mean, and counts against the shares."""
     done = [run for run in runs if run.status == "ok"]
     measures = {name: [run.scores[name] for run in done] for name in MEASURES}
     for name in done[0].predicted if done else ():
         measures[f"predicted.{name}"] = [run.predicted[name] for run in done]
-    seeds = [[run.labels[kind] for kind in SEEDS if kind in run.labels] for run in done]
     intervals = {
         f"{name}_{part}": value
-        for name, estimate in estimates(measures, seeds).items()
+        for name, estimate in estimates(measures, seeds_of(done)).items()
         for part, value in estimate._asdict().items()
     }
     picks = Counter(tuple(run.design.items()) for run in done)
@@ -98,8 +100,3 @@ def setting_row(runs: list[Outcome]) -> Row:
 def _prefixed(prefix: str, values: Row) -> Row:
     """A user's column may be called status or seed."""
     return {f"{prefix}.{name}": value for name, value in values.items()}
-
-
-def rows_as_csv(rows: list[Row]) -> bytes:
-    names = dict.fromkeys(name for row in (max(rows, key=len), *rows) for name in row)
-    return as_csv({name: [row.get(name) for row in rows] for name in names})

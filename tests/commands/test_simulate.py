@@ -17,7 +17,7 @@ from jaxfoil.solvers.builtin import solve
 from jaxfoil.solvers.settings import BuiltinSettings
 from tests.commands.running import rows_of
 
-OPEN = {"case": "open_water", "solver": {"refine": 0.5}, "frames": 0}
+OPEN = {"case": "open_water", "solver": {"refine": 0.5}, "frames": 0, "report": {"page": False}}
 
 
 def column(folder, name):

@@ -13,7 +13,7 @@ from jaxfoil.surrogate.model import Model
 from jaxfoil.train import train
 from tests.commands.running import rows_of, run
 
-QUICK = {"surrogate": {"steps": 300, "widths": [32, 16]}}
+QUICK = {"surrogate": {"steps": 300, "widths": [32, 16]}, "report": {"page": False}}
 
 
 def columns_of(path):

@@ -14,8 +14,8 @@ from jaxfoil.surrogate import fitting
 from jaxfoil.train import sweep, train
 from tests.commands.running import command, rows_of, run
 
-QUICK = {"surrogate.steps": 300, "surrogate.widths": [32, 16]}
-QUICK_TEXT = ["surrogate.steps=300", "surrogate.widths=[32,16]"]
+QUICK = {"surrogate.steps": 300, "surrogate.widths": [32, 16], "report.page": False}
+QUICK_TEXT = ["surrogate.steps=300", "surrogate.widths=[32,16]", "report.page=false"]
 
 
 def results_of(folder):
