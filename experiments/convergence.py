@@ -39,6 +39,8 @@ DESIGNS = [
 SECTIONS = itertools.product((6, 9, 12, 18, 24), ((0, 0), (4, 4)), (50, 0))
 ACROSS = [(pivot, thickness, *camber) for thickness, camber, pivot in SECTIONS]
 ACROSS += [(26, 6, 4, 4), (40, 6, 4, 2), (26, 9, 4, 1), (40, 12, 4, 2), (26, 24, 4, 4)]
+ACROSS += [(50, 15, 4, 4)]  # the best design's nearest rival
+NEAR_STALL = [(50, 12, 4, 4), (50, 9, 4, 4)]
 
 
 def in_channel(design: Design, **solver: Any) -> tuple[Problem, BuiltinSettings]:
@@ -83,6 +85,12 @@ def orders(flow: str, direction: str) -> dict[str, Any]:
     return {name: observed_order([result[name] for result in results]) for name in names}
 
 
+def shorter_steps(design: Design) -> dict[str, Any]:
+    """On the default grid: the default step, half of it and a quarter."""
+    runs = [solve(*in_channel(design, step_travel=0.01 / x)).summary for x in (1, 2, 4)]
+    return {name: observed_order([run[name] for run in runs]) for name in COMPARED}
+
+
 def bent_wake(design: Design) -> dict[str, Any]:
     """What the start-up nudge changes: with it, without it, and to the other side."""
     run = in_channel(design)
@@ -108,6 +116,7 @@ def main() -> None:
     jobs = {f"error {list(x)}": partial(numerical_error, x) for x in (*DESIGNS, *ACROSS)}
     for flow, direction in itertools.product(("laminar", "turbulent"), ("space", "time")):
         jobs[f"order {flow} {direction}"] = partial(orders, flow, direction)
+    jobs |= {f"steps {list(design)}": partial(shorter_steps, design) for design in NEAR_STALL}
     jobs |= {f"wake {list(design)}": partial(bent_wake, design) for design in DESIGNS[1:3]}
     resume("convergence", jobs)
 

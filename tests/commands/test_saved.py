@@ -32,7 +32,8 @@ def saved(tmp_path_factory):
 
 def test_saved_run_predicts_the_same_in_a_new_process(saved):
     best = saved.result["best"]
-    code = f"import jaxfoil; print(jaxfoil.load({str(saved.folder)!r}).predict({best['design']})['power_w'])"
+    opened = f"jaxfoil.load({str(saved.folder)!r})"
+    code = f"import jaxfoil; print({opened}.predict({best['design']})['power_w'])"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert float(printed) == pytest.approx(best["predicted"]["power_w"], rel=1e-6)
 
