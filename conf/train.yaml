@@ -24,7 +24,7 @@ reward:                 # 100 efficiency - power / 10, plus beta inside both thr
   efficiency_min: auto  # a fraction; auto: at the knee of the front
   margin: 0.05          # auto loosens the knee by this share of each objective's range
 
-ask:                    # hard limits; any but the last replaces the reward
+ask:                    # hard limits; one on power or efficiency replaces reward.*
   power_max: null       # W: the best efficiency at this power or less
   power_target: null    # W: the best efficiency at this power...
   power_band: 0.0025    # ...give or take this share of it

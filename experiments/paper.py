@@ -2,21 +2,18 @@
 
     uv run python -m experiments.paper
 
-It takes about 5 minutes of CPU time, and resumes. Open outputs/paper/report.html afterwards.
+It takes about 8 minutes of CPU time, and resumes. Open outputs/paper/report.html afterwards.
 """
 
 import csv
 import json
 import math
-import timeit
-from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 
-import jaxfoil
 from experiments.cases import anderson, set_up
 from experiments.recording import record
 from jaxfoil.data.table import PAPER_INPUTS
@@ -79,10 +76,12 @@ def pareto_sets(folder: Path) -> dict[str, Any]:
                 [float(row[x]) for x in (*PAPER_INPUTS, *OBJECTIVES)]
                 for row in csv.DictReader(file)
             ]
+        with np.errstate(invalid="ignore"):  # a variable may be the same throughout a set
+            matrix = np.corrcoef(rows, rowvar=False)[-2:, :-2].round(3)
         found[name] = {
             "designs": len(rows),
             "means": dict(zip(OBJECTIVES, np.mean(rows, axis=0)[-2:].tolist(), strict=True)),
-            "correlations": np.corrcoef(rows, rowvar=False)[-2:, :-2].round(3).tolist(),
+            "correlations": np.where(np.isnan(matrix), None, matrix).tolist(),
         }
     return found
 
@@ -117,7 +116,10 @@ def propulsion(found: dict[float, dict[str, float]]) -> Exhibit:
 def correlations(sets: dict[str, Any]) -> Exhibit:
     panels = []
     for name, each in sets.items():
-        panel, values = Panel("", "", f"{name}.csv", large=True), np.array(each["correlations"])
+        panel, values = (
+            Panel("", "", f"{name}.csv", large=True),
+            np.array(each["correlations"], float),
+        )
         panel.axes.pcolormesh(range(4), range(2), values, cmap="RdBu_r", vmin=-1, vmax=1, alpha=0.7)
         panel.axes.set(
             xticks=range(4), xticklabels=PAPER_INPUTS, yticks=range(2), yticklabels=OBJECTIVES
@@ -149,8 +151,9 @@ def main() -> None:
     for name in SETTINGS:
         results[name] = over_seeds(name) | {"table_3": questions(name)}
         results[name]["sets"] = pareto_sets(RUNS / name / "target_None")
-    predict = partial(jaxfoil.load(RUNS / "default/target_None").predict, [30, 15, 4, 1])
-    results["prediction_ms"] = min(timeit.repeat(predict, number=1000, repeat=5))
+    longer = {"agent.max_rounds": 1000, "agent.exploration_rounds": 1000}  # ten times the budget
+    study = sweep({"seed": range(4)}, **SETTINGS["paper"], **longer, out=RUNS / "paper/longer")
+    results["paper"]["longer study"] = study.result["settings"][0]
     groups = {name: simulated(design, frames=10) for name, design in GROUPS.items()}
     refined = {x: simulated(GROUPS["Group 2"], refine=x) for x in REFINEMENTS}
     foil = {st: anderson(st, math.degrees(math.atan(math.pi * st)) - 20) for st in STROUHAL}

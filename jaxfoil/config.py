@@ -97,6 +97,8 @@ def _describe(hint: Any) -> str:
 def _unknown(key: str) -> InputError:
     if key.startswith("cluster."):
         return InputError(f"{key} needs cluster=slurm, and must be a key in cluster/slurm.yaml.")
+    if key.startswith(("case.", "motion.")):
+        return InputError(f"{key} is not a setting, or needs its group first, as in case=channel.")
     return InputError(f"{key} is not a setting. Run the command with --help to list them.")
 
 

@@ -3,7 +3,7 @@
 import csv
 import warnings
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from jaxfoil.study.landscape import Landscape
 from jaxfoil.study.record import as_result
 from jaxfoil.study.settings import TrainSettings
 from jaxfoil.study.stored import problem_of, read_result
-from jaxfoil.surrogate.model import Scale, apply_all, from_arrays, in_chunks
+from jaxfoil.surrogate.model import Scale, from_arrays, in_chunks
 from jaxfoil.surrogate.scoring import validation_rows
 
 
@@ -45,11 +45,11 @@ class SavedRun:
             raise InputError(f"{self.folder / 'surrogate.safetensors'}: {error}") from None
         self.inputs: list[str] = names["inputs"]
         self.outputs: list[str] = names["outputs"]
-        self._least, self._most = np.array(names["ranges"]).T
         self._models = from_arrays(self._arrays)
         self._input_scale = self._models[0].input_scale
         self._output_scale = Scale(*np.hstack([model.output_scale for model in self._models]))
-        self._compiled = jax.jit(partial(apply_all, self._models))
+        self._ranges = self._input_scale.standardise(np.array(names["ranges"]).T)
+        self._compiled = jax.jit(self._evaluate)
 
     def predict(self, designs: Any) -> Any:
         """Each output, and `outside_range`, for one design or many.
@@ -58,28 +58,29 @@ class SavedRun:
         follows `inputs`. A pandas frame gives a frame, and the others a dictionary.
         """
         values = self._as_array(designs)
-        outside = ((values < self._least) | (values > self._most)).any(axis=-1)
-        if self.result["thresholds"]:
-            position, camber = (
-                values[..., self.inputs.index(x)] for x in ("camber_position", "camber")
-            )
-            position *= camber != 0  # as the table was read: without camber it means nothing
-            outside |= (camber != 0) & (position == 0)
-        if outside.any():
-            message = f"{outside.sum():,} of the designs lie outside the table's range."
-            warnings.warn(message, OutsideRangeWarning, stacklevel=2)
         rows = self._input_scale.standardise(values).reshape(-1, len(self.inputs))
-        standard = self._compiled(rows) if len(rows) == 1 else in_chunks(self._compiled, rows)
-        found = self._output_scale.restore(np.asarray(standard)).T.reshape(
-            len(self.outputs), *outside.shape
+        found = (
+            np.asarray(self._compiled(rows)) if len(rows) == 1 else in_chunks(self._compiled, rows)
         )
-        columns = dict(zip(self.outputs, found, strict=True), outside_range=outside)
+        found = found.reshape(*values.shape[:-1], len(self.outputs) + 1)
+        outside = found[..., -1] > 0
+        if count := np.count_nonzero(outside):
+            message = f"{count:,} of the designs lie outside the table's range."
+            warnings.warn(message, OutsideRangeWarning, stacklevel=2)
+        outputs = self._output_scale.restore(found[..., :-1])
+        columns = {name: outputs[..., n][()] for n, name in enumerate(self.outputs)}
+        columns["outside_range"] = outside
         return designs[[]].assign(**columns) if hasattr(designs, "assign") else columns
 
     def function(self, design: Float[ArrayLike, " inputs"]) -> dict[str, Float[Array, ""]]:
         """One design's outputs as a JAX function, for `grad` and `vmap`. It flags nothing."""
-        standard = (jnp.asarray(design) - self._input_scale.mean) / self._input_scale.spread
-        found = self._output_scale.restore(self._compiled(standard[None])[0])
+        values = jnp.asarray(design, float)
+        if values.shape != (len(self.inputs),):
+            raise InputError(
+                f"function takes one design, [{', '.join(self.inputs)}]. Use jax.vmap."
+            )
+        standard = (values - self._input_scale.mean) / self._input_scale.spread
+        found = self._output_scale.restore(self._compiled(standard[None])[0, :-1])
         return dict(zip(self.outputs, found, strict=True))
 
     def search(self, **overrides: Any) -> dict[str, Any]:
@@ -89,7 +90,9 @@ class SavedRun:
             key for key in changes if key.split(".")[0] not in ("seed", "reward", "ask", "agent")
         ]:
             raise InputError(f"search takes seed, reward, ask and agent, and not {fixed[0]}.")
-        settings = compose_settings(TrainSettings, "train", self._config | changes)
+        asks = any(key.startswith("ask.") for key in changes)  # a new question replaces the old
+        kept = {key: x for key, x in self._config.items() if not (asks and key.startswith("ask."))}
+        settings = compose_settings(TrainSettings, "train", kept | changes)
         return as_result(*carry_out_one(Run(settings, self._landscape.table, self._landscape)))
 
     def simulate(self, design: Mapping[str, float], **solver: Any) -> dict[str, Any]:
@@ -98,10 +101,24 @@ class SavedRun:
         settings = compose_settings(
             SimulateSettings, "simulate", choice | flattened(solver, "solver.")
         )
-        problem = problem_of(
-            self.result, dict(zip(self.inputs, self._as_array(design).tolist(), strict=True))
-        )
+        if (values := self._as_array(design)).ndim > 1:
+            raise InputError("simulate takes one design.")
+        problem = problem_of(self.result, dict(zip(self.inputs, values.tolist(), strict=True)))
         return found_or_solved(problem, settings.solver, lambda: None).summary
+
+    def _evaluate(self, rows: Float[Array, "rows inputs"]) -> Float[Array, "rows outputs+1"]:
+        """From standardised inputs to standardised outputs, and then a 1 if outside the range."""
+        outside = ((rows < self._ranges[0]) | (rows > self._ranges[1])).any(axis=1)
+        if self.result["thresholds"]:
+            position, camber = map(self.inputs.index, ("camber_position", "camber"))
+            zero = self._input_scale.standardise(np.zeros(len(self.inputs)))
+            is_zero = abs(rows - zero) < 1e-6
+            # Without camber its position means nothing, and the table was read with 0 there.
+            rows = rows.at[:, position].set(
+                jnp.where(is_zero[:, camber], zero[position], rows[:, position])
+            )
+            outside |= is_zero[:, position] & ~is_zero[:, camber]
+        return jnp.column_stack([*(model.apply(rows) for model in self._models), outside])
 
     def _as_array(self, designs: Any) -> Float[np.ndarray, "... inputs"]:
         try:

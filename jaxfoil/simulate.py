@@ -14,7 +14,7 @@ from jaxfoil.design.foil import Foil
 from jaxfoil.design.motion import MotionSettings
 from jaxfoil.output import Finished, Output
 from jaxfoil.report.settings import PAGE, ReportSettings
-from jaxfoil.solvers.outcome import MEANS, Outcome
+from jaxfoil.solvers.outcome import MEANS, Fields, Outcome
 from jaxfoil.solvers.settings import Frames, SolverSettings, frames_for
 from jaxfoil.solvers.store import found_or_solved
 from jaxfoil.study.units import amount, shown
@@ -51,14 +51,22 @@ def run(settings: SimulateSettings) -> Finished:
     with tqdm(desc="Simulating", unit=" cycles", leave=False, delay=0.5, mininterval=0.5) as bar:
         outcome = found_or_solved(problem, settings.solver, bar.update, frames)
     files = {"loads.csv": as_csv(outcome.history._asdict())} if outcome.history else {}
-    if settings.report.wanted(output) or (outcome.fields and any(map(output.lacks, names[2:]))):
-        files |= _pictures(problem, outcome, settings.report)
+    needed = settings.report.still_needed(output)
+    if needed or (outcome.fields and any(map(output.lacks, _field_names(outcome.fields)))):
+        files |= _pictures(problem, outcome, needed)
     result = outcome.summary
     lines = [f"  {name:<12}{value}" for name, value in _values(result)]
     return output.finish(result, files, "\n".join([_title(settings.foil), *lines, *_notes(result)]))
 
 
-def _pictures(problem: Problem, outcome: Outcome, settings: ReportSettings) -> dict[str, bytes]:
+def _field_names(fields: Fields) -> list[str]:
+    frames = (f"fields/flow_{frame:03}.vts" for frame in range(len(fields.time_s)))
+    return ["wake.gif", "fields/flow.pvd", *frames]
+
+
+def _pictures(
+    problem: Problem, outcome: Outcome, settings: ReportSettings | None
+) -> dict[str, bytes]:
     from jaxfoil.report import flow, page, paraview, wake  # Matplotlib takes half a second
 
     result, files = outcome.summary, {}
@@ -76,7 +84,7 @@ def _pictures(problem: Problem, outcome: Outcome, settings: ReportSettings) -> d
             answer, [], table, _notes(result), [*exhibits, flow.loads({"": outcome.history})]
         )
 
-    return files | page.as_files(report, settings)
+    return files | page.as_files(report, settings) if settings else files
 
 
 def _title(foil: Foil) -> str:
@@ -103,7 +111,12 @@ def _notes(result: dict[str, Any]) -> list[str]:
     if result["status"] != "ok":
         return [f"No result: {result['status']}. {result['advice']}"]
     if "averaged_s" in result:
-        basis = "Means from {:g} s to {:g} s.".format(*result["averaged_s"])
+        basis = "Means from {:.12g} s to {:.12g} s.".format(*result["averaged_s"])
+        if jumps := result["speed_jumps_s"]:
+            basis += (
+                f" The foil starts or stops abruptly at {jumps[0]:.12g} s. The peak load and the "
+                "mean power then depend on the rows and the time step: ease it in and out."
+            )
     else:
         basis = (
             f"Means of the last {result['cycles_averaged']} of {result['cycles']} cycles. "

@@ -41,11 +41,11 @@ def run(settings: TrainSettings) -> Finished:
     with tqdm(desc="Fitting and searching", bar_format="{desc}", leave=False, disable=None):
         done = carry_out_one(Run(settings, table))
     result, files = as_result(*done), as_files(*done)
-    if settings.report.wanted(output):
+    if needed := settings.report.still_needed(output):
         from jaxfoil.report import page, training  # Matplotlib takes half a second to import
 
         report = partial(training.report_of, result, done, settings.data)
-        files |= page.as_files(report, settings.report)
+        files |= page.as_files(report, needed)
     return output.finish(result, files, summarise(result, done.landscape, output.folder))
 
 

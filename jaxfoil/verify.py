@@ -13,13 +13,14 @@ from jaxfoil.data.writing import aligned, as_csv, rows_as_csv
 from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Chord
 from jaxfoil.design.motion import MotionSettings
-from jaxfoil.limits import Workers
+from jaxfoil.limits import InputError, Workers
 from jaxfoil.output import Finished, Output
 from jaxfoil.report.settings import PAGE, ReportSettings
 from jaxfoil.runtime import in_parallel
 from jaxfoil.solvers.outcome import MEANS, Outcome
 from jaxfoil.solvers.settings import Frames, SolverSettings, frames_for
 from jaxfoil.solvers.store import found_or_solved
+from jaxfoil.study.question import Question
 from jaxfoil.study.stored import problem_of, read_result
 from jaxfoil.study.units import amount, shown
 
@@ -31,7 +32,7 @@ type Pick = dict[str, Any]
 @dataclass(frozen=True)
 class VerifySettings:
     out: str | None
-    run: str
+    run: str | None
     chord: Chord | None
     workers: Workers | None
     frames: Frames
@@ -47,12 +48,16 @@ def verify(**overrides: Any) -> Finished:
 
 
 def run(settings: VerifySettings) -> Finished:
-    trained = read_result(Path(settings.run).expanduser())
+    if settings.run is None:
+        raise InputError("Give run=DIR, the folder that train wrote.")
+    trained = read_result(folder := Path(settings.run).expanduser())
     picks, frames = _distinct_picks(trained), frames_for(settings.solver, settings.frames)
     given = settings.case, settings.motion, settings.chord
     problems = [problem_of(trained, pick["design"], *given) for pick in picks]
     inputs = picks, list(map(asdict, problems))
-    output = Output("verify", asdict(settings), ["picks.csv", PAGE], inputs)
+    output = Output(
+        "verify", asdict(settings) | {"run": str(folder.resolve())}, ["picks.csv", PAGE], inputs
+    )
     with tqdm(desc="Simulating", unit=" cycles", leave=False, delay=0.5) as bar:
 
         def solve(problem: Problem, checkpoint: Callable[[], None]) -> Outcome:
@@ -63,12 +68,19 @@ def run(settings: VerifySettings) -> Finished:
         outcomes = in_parallel(solve, problems, settings.workers)
 
     picks = list(map(_compared, picks, outcomes, strict=True))
+    notes = list(_differences(settings, trained))
     failed = [
         f"No result for the {x['name']}: {y.summary['advice']}"
         for x, y in zip(picks, outcomes, strict=True)
         if not y.history
     ]
-    result = {"status": "some_failed" if failed else "ok", "picks": picks}
+    warnings = [*failed, *_broken_limits(picks, trained["question"])]
+    result = {
+        "status": "some_failed" if failed else "ok",
+        "picks": picks,
+        "warnings": warnings,
+        "notes": notes,
+    }
     files = {"picks.csv": rows_as_csv([_row(pick) for pick in picks])}
     histories = {
         pick["name"]: x.history for pick, x in zip(picks, outcomes, strict=True) if x.history
@@ -76,8 +88,8 @@ def run(settings: VerifySettings) -> Finished:
     for number, outcome in enumerate(outcomes, 1):
         if outcome.history:
             files[f"loads_{number}.csv"] = as_csv(outcome.history._asdict())
-    answer, table, notes = _answer(picks), _table(picks), list(_differences(settings, trained))
-    if settings.report.wanted(output):
+    answer, table = _answer(picks), _table(picks)
+    if needed := settings.report.still_needed(output):
         from jaxfoil.report import flow, page, wake  # Matplotlib takes half a second to import
 
         def report() -> page.Report:
@@ -88,11 +100,11 @@ def run(settings: VerifySettings) -> Finished:
                 )
                 if x.fields
             ]
-            return page.Report(answer, failed, table, notes, [flow.loads(histories), *wakes])
+            return page.Report(answer, warnings, table, notes, [flow.loads(histories), *wakes])
 
-        files |= page.as_files(report, settings.report)
+        files |= page.as_files(report, needed)
     return output.finish(
-        result, files, "\n".join([*failed, answer, "", *aligned(table), "", *notes]).rstrip()
+        result, files, "\n".join([*warnings, answer, "", *aligned(table), "", *notes]).rstrip()
     )
 
 
@@ -122,11 +134,27 @@ def _row(pick: Pick) -> dict[str, Any]:
     return {"name": pick["name"], **pick["design"], **values}
 
 
+def _broken_limits(picks: list[Pick], asked: dict[str, Any] | None) -> Iterator[str]:
+    """The knee alone answers no question."""
+    if not asked:
+        return
+    question = Question(**{key: value for key, value in asked.items() if key != "text"})
+    for pick in picks:
+        answers = pick["name"] != ROLES["knee"] and pick["simulated"]["status"] == "ok"
+        if answers and (broken := question.broken_by(pick["simulated"])):
+            yield f"As simulated, the {pick['name']} misses the limit of {broken}. Tighten it."
+
+
 def _answer(picks: list[Pick]) -> str:
     errors = [abs(x) for pick in picks for x in pick["error_percent"].values() if x is not None]
     if not errors:
         return "No pick could be simulated"
-    return f"The predictions are within {max(errors):.2f} % of the solver"
+    some = (
+        ""
+        if all(pick["simulated"]["status"] == "ok" for pick in picks)
+        else " that could be checked"
+    )
+    return f"The predictions{some} are within {max(errors):.2f} % of the solver"
 
 
 def _table(picks: list[Pick]) -> list[list[str]]:

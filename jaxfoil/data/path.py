@@ -18,11 +18,15 @@ MOST_ROWS = 1_000_000
 def motion_of(settings: MotionSettings, chord: float) -> Motion | MotionPath:
     if settings.path is None:
         return Motion(**{name: x for name, x in vars(settings).items() if name != "path"})
+    if settings.mean_pitch:
+        raise InputError("motion.mean_pitch does not apply to motion.path: add it to pitch_deg.")
     try:
         time, heave, pitch = _columns(Path(settings.path).expanduser())
+        path = MotionPath(time, heave / chord, np.radians(pitch))
+        _ = path.curves  # fitting them checks the rows
     except (InputError, csv.Error) as error:
         raise InputError(f"motion.path={settings.path}: {error}") from None
-    return MotionPath(time, heave / chord, np.radians(pitch))
+    return path
 
 
 def _columns(path: Path) -> np.ndarray:

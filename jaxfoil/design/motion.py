@@ -23,7 +23,6 @@ class Motion:
 
     repeats: ClassVar[bool] = True
     start_s: ClassVar[float] = 0.0
-    onset: ClassVar[float] = 0.0
     strokes: ClassVar[float] = 1  # in a cycle
 
     def pose(self, cycles: Float[np.ndarray, " times"]) -> Float[np.ndarray, "2 times"]:
@@ -40,6 +39,10 @@ class Motion:
         instant = step / 100
         ahead, behind = (self.pose_from_start(cycles + way * instant) for way in (1, -1))
         return (ahead - behind) / (2 * instant)
+
+    def first_step(self, steps: int) -> int:
+        """No part of a stroke is a rest."""
+        return 0
 
     def samples(self) -> Float[np.ndarray, " times"]:
         """Times that show the whole sweep."""

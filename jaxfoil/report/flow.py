@@ -29,5 +29,8 @@ def loads(histories: Mapping[str, History]) -> Exhibit:
 
 
 def wake(name: str, title: str, animation: bytes) -> Exhibit:
-    caption = f"{title}: vorticity through the last cycle. The grid coarsens away from the foil."
+    caption = (
+        f"{title}: vorticity through the last cycle, or a path's movement. "
+        "The grid coarsens away from the foil."
+    )
     return Exhibit(name, caption, [Picture("gif", animation)])

@@ -13,5 +13,7 @@ class ReportSettings:
     page: bool
     figures: Literal["pdf", "svg"] | None
 
-    def wanted(self, output: Output) -> bool:
-        return bool(self.figures) or (self.page and output.lacks(PAGE))
+    def still_needed(self, output: Output) -> ReportSettings | None:
+        """What the folder lacks. A page that is there is not drawn again."""
+        page = self.page and output.lacks(PAGE)
+        return ReportSettings(page, self.figures) if page or self.figures else None

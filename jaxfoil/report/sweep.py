@@ -37,7 +37,7 @@ def report_of(
     good = sum(round(row["success_share"] * row["runs"]) for row in rows)
     settings = f"{len(rows):,} setting{'s' * (len(rows) > 1)}"
     return Report(
-        answer=f"{good:,} of {runs:,} runs find their optimum, over {settings}",
+        answer=f"{good:,} of {runs:,} runs succeed, over {settings}",
         warnings=[*findings.warnings(), *findings.failures()],
         table=findings.table(MOST_ROWS),
         notes=list(findings.legend(MOST_ROWS)),
@@ -86,7 +86,7 @@ def _trends(rows: list[Row], keys: list[str], key: str, measures: dict[str, Show
     if others:
         panels[0].legend()
     caption = (
-        f"The pick against {key}, whose values are evenly spaced: interquartile means over the "
+        f"The pick against {key}, with equal gaps between its values: interquartile means over the "
         f"seeds, with 95 % intervals.{_first(len(COLOURS), len(slices), 'lines')}"
     )
     return Exhibit(f"trend_{keys.index(key) + 1}", caption, panels)

@@ -119,6 +119,10 @@ class _Run:
             "The table's rows, and the surrogate's non-dominated designs with their knee and the "
             "picks. Point at a design of the front to see it."
         )
+        if len(self.data.objectives) > 2:
+            caption += (
+                f" This is a view along the first two of {len(self.data.objectives)} objectives."
+            )
         return Exhibit("front", caption, [whole, near])
 
     def limits(self) -> Iterator[tuple[str, Any]]:
@@ -174,7 +178,7 @@ class _Run:
                 panel.logarithmic()
             panels.append(panel)
         panels[0].legend()
-        caption = "The surrogate's loss as it is fitted. Validation loss stops and selects nothing."
+        caption = "The surrogate's loss as it is fitted. Validation rows play no part in it."
         return Exhibit("losses", caption, panels)
 
     def effects(self) -> Exhibit:
@@ -194,8 +198,11 @@ class _Run:
                 panels.append(panel)
         caption = (
             "Each variable's effect, as predicted: the mean over all designs that have that "
-            "value, and the range that the other variables leave."
+            "value, and the range that the other variables leave. Where the table has only some "
+            "combinations of values, one variable's effect includes others'."
         )
+        if len(panels) < (every := len(self.data.inputs) * len(self.data.objectives)):
+            caption += f" {len(panels)} of {every} effects are shown."
         return Exhibit("effects", caption, panels)
 
     def agent(self) -> Iterator[Exhibit]:

@@ -30,6 +30,7 @@ type Rewards = Float[np.ndarray, " designs"]
 class Status(StrEnum):
     OK = "ok"
     DIVERGED = "diverged"
+    OUTSIDE_LIMITS = "outside_limits"  # the policy ends on a design that is not allowed
 
 
 @dataclass(frozen=True)

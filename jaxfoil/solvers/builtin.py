@@ -75,7 +75,8 @@ def steps_per_cycle(problem: Problem, settings: BuiltinSettings) -> int:
     if wanted > MOST_STEPS:
         raise InputError(
             f"A cycle would take {wanted:.3g} steps, and the limit is {MOST_STEPS:,}: raise "
-            "motion.frequency or solver.step_travel, or lower case.flow_speed or solver.refine."
+            "motion.frequency (or shorten motion.path) or solver.step_travel, or lower "
+            "case.flow_speed or solver.refine."
         )
     return STEPS_A_CALL * math.ceil(wanted / STEPS_A_CALL)
 

@@ -16,7 +16,7 @@ from jaxfoil.solvers.stepping import Run
 class Camera:
     def __init__(self, problem: Problem, frames: int, steps: int) -> None:
         self.problem = problem
-        first = min(round(problem.motion.onset * steps), steps - 1)
+        first = problem.motion.first_step(steps)
         # After how many of a cycle's steps a frame is due.
         self.stops = {math.ceil(stop) for stop in np.linspace(first, steps, frames + 1)[1:]}
         self._shots: deque[tuple[float, np.ndarray, Run]] = deque(maxlen=len(self.stops))

@@ -83,10 +83,11 @@ def run_until_settled(
 
 def _of_path(problem: Problem, path: MotionPath, history: History) -> Outcome:
     """The means leave out a first spell at rest, which only lets the flow develop."""
-    first = min(round(path.onset * len(history.time_s)), len(history.time_s) - 1)
+    first = path.first_step(len(history.time_s))
     moving = History(*(column[first:] for column in history))
-    span = [path.start_s + share / path.frequency for share in (path.onset, 1)]
-    return Outcome(_summary(problem, moving) | {"averaged_s": span}, history)
+    jumps = sorted({float(time) for curve in path.curves for time in curve.jumps})
+    about = {"averaged_s": [path.onset_s, float(path.time[-1])], "speed_jumps_s": jumps}
+    return Outcome(_summary(problem, moving) | about, history)
 
 
 def _scales(cycle: History) -> Float[np.ndarray, " 4"]:

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -130,9 +131,23 @@ def carry_out(
         except Exception as error:
             found = [error] * len(tasks)
         for (key, parts), each in zip(ready.items(), found, strict=True):
-            keep(key, each if isinstance(each, Exception) else Done(*parts, each))
+            keep(key, each if isinstance(each, Exception) else _judged(Done(*parts, each)))
 
     in_parallel(train, batches(), machine.workers)
+
+
+def _judged(done: Done) -> Done:
+    """A design that breaks a hard limit is no pick."""
+    from jaxfoil.search.run import Status
+
+    landscape, goal, found = done
+    if not goal.question or found.pick is None:
+        return done
+    if not goal.question.broken_by(
+        {name: x[found.pick] for name, x in landscape.on_lattice.items()}
+    ):
+        return done
+    return done._replace(found=replace(found, status=Status.OUTSIDE_LIMITS, pick=None))
 
 
 def carry_out_one(run: Run) -> Done:

@@ -1,5 +1,6 @@
 """Questions with hard limits, which replace the paper's soft reward."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -38,27 +39,39 @@ class Question:
                 limits[name] = least, np.inf
         return limits
 
-    def scores(self, predicted: Columns, usual: np.ndarray) -> np.ndarray:
-        """What is sought, in the units of the paper's reward."""
-        if "power_w" in self.limits:
-            return 100 * predicted["efficiency"]
-        return -predicted["power_w"] / 10 if "efficiency" in self.limits else usual
+    @property
+    def sought(self) -> str:
+        by_limit = {"power_w": "best efficiency", "efficiency": "least power"}
+        return next((aim for name, aim in by_limit.items() if name in self.limits), "best reward")
+
+    def broken_by(self, values: Mapping[str, float]) -> str:
+        """The limits that a design's outputs do not meet, in words; empty if it meets all."""
+        return _described(
+            {x: ends for x, ends in self.limits.items() if not ends[0] <= values[x] <= ends[1]}
+        )
+
+    def check(self, outputs: Collection[str]) -> None:
+        if "thrust_n" in self.limits and "thrust_n" not in outputs:
+            raise InputError("ask.thrust_min needs a complete thrust_n column in the table.")
 
     def __str__(self) -> str:
-        sought = "The least power" if "efficiency" in self.limits else "The best reward"
-        sought = "The best efficiency" if "power_w" in self.limits else sought
-        return f"{sought} with {_described(self.limits)}"
+        return f"The {self.sought} with {_described(self.limits)}"
 
 
 def limited_rewards(question: Question, predicted: Columns, usual: np.ndarray) -> np.ndarray:
     """Every design outside the limits is worth less than all within, and less the further out."""
-    if "thrust_n" in question.limits and "thrust_n" not in predicted:
-        raise InputError("ask.thrust_min needs a complete thrust_n column in the table.")
+    question.check(predicted)
     misses = {
         name: abs(predicted[name] - predicted[name].clip(*ends)) / (np.ptp(predicted[name]) or 1)
         for name, ends in question.limits.items()
     }
-    miss, scores = np.sum(list(misses.values()), axis=0), question.scores(predicted, usual)
+    miss = np.sum(list(misses.values()), axis=0)
+    # In the units of the paper's reward, so that its tolerance holds.
+    aims = {
+        "best efficiency": 100 * predicted["efficiency"],
+        "least power": -predicted["power_w"] / 10,
+    }
+    scores = aims.get(question.sought, usual)
     if miss.all():
         raise NoResult("unattainable", _attainable(question, predicted, misses))
     return np.where(miss, scores[miss == 0].min() - PENALTY * (1 + miss), scores)

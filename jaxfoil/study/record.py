@@ -39,7 +39,7 @@ def as_result(landscape: Landscape, goal: Goal, found: SearchResult) -> dict[str
         "best": None if found.pick is None else describe(found.pick),
         "exact": describe(found.exact),
         "knee": describe(goal.knee),
-        "question": goal.question and str(goal.question),
+        "question": goal.question and {"text": str(goal.question), **asdict(goal.question)},
         "agent": {
             "success_rate": found.success_rate,
             "env_steps": found.env_steps,

@@ -23,7 +23,7 @@ def read_result(folder: Path) -> dict[str, Any]:
     if version > FORMAT_VERSION:
         raise InputError(f"run={folder} has format {version}: it needs a newer jaxfoil.")
     if "exact" not in result:
-        raise InputError(f"run={folder} is not a single run of train. Run a sweep's run alone.")
+        raise InputError(f"run={folder} is not a single run of train.")
     return result
 
 

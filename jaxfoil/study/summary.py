@@ -12,7 +12,11 @@ from jaxfoil.study.landscape import Landscape
 from jaxfoil.study.units import amount
 
 POOR_R2 = 0.9
-DIVERGED = "The agent diverged and has no pick. Lower agent.learning_rate."
+NO_PICK = {
+    "diverged": "The agent diverged and has no pick. Lower agent.learning_rate.",
+    "outside_limits": "The agent ended outside the limits and has no pick. Raise agent.max_rounds.",
+}
+FEW_ROWS = 10
 COARSE_LEVELS = 50
 
 type Result = dict[str, Any]
@@ -50,7 +54,7 @@ def warnings_of(result: Result) -> Iterator[str]:
     if poor := ", ".join(name for name, r2 in scores.items() if r2 is not None and r2 < POOR_R2):
         yield f"The surrogate is too poor to rank designs by {poor}: do not rely on the pick.\n"
     if result["best"] is None:
-        yield f"{DIVERGED}\n"
+        yield f"{NO_PICK[result['status']]}\n"
     elif result["exact"]["reward"] - result["best"]["reward"] > result["agent"]["tolerance"]:
         yield "The agent missed the best design: take the exact optimum.\n"
 
@@ -78,6 +82,8 @@ def _data_notes(result: Result) -> Notes:
     data = result["data"]
     fitted, held = data["rows"] - data["validation_rows"], data["validation_rows"]
     yield "Surrogate", f"Fitted to {fitted:,} rows. The errors above are on {held:,} others."
+    if held < FEW_ROWS:
+        yield "", "So few rows say little about the error elsewhere."
     if left_out := data["left_out"]:
         first = f"Line {left_out[0]['line']}: {left_out[0]['reason']}."
         yield "Left out", f"{len(left_out):,} of the rows, listed in result.json. {first}"
@@ -89,7 +95,7 @@ def _front_notes(result: Result) -> Notes:
     space, limits = result["space"], result["thresholds"]
     yield "Front", f"{space['designs_on_front']:,} of {space['designs']:,} designs non-dominated."
     if result["question"]:
-        yield "Question", f"{result['question']}, as predicted."
+        yield "Question", f"{result['question']['text']}, as predicted."
     if not limits or result["question"]:
         return
     power = _amount(result, "power_w", limits["power_max"])

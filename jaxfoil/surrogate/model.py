@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Array, Float
@@ -77,11 +76,6 @@ def from_arrays(arrays: dict[str, np.ndarray]) -> list[Model]:
         position, _, name = key.partition("/")
         by_position.setdefault(int(position), {})[name] = array
     return [Model.from_arrays(by_position[position]) for position in sorted(by_position)]
-
-
-def apply_all(models: Sequence[Model], standard: Array) -> Float[Array, "rows outputs"]:
-    """Models of one table share their input scale."""
-    return jnp.stack([model.apply(standard) for model in models], axis=1)
 
 
 def in_chunks(function: Callable[[Any], Any], rows: np.ndarray) -> np.ndarray:

@@ -49,6 +49,7 @@ def plan(grid: Grid) -> Plan:
             name: shared.setdefault(x, x) for name, x in vars(settings).items() if _is_group(x)
         }
         table, inputs = load(settings.data)
+        settings.ask.check(table.outputs)
         decisive = {name: repr(x) for name, x in vars(settings).items() if name not in PLACEMENT}
         if (key := digest(decisive, inputs)) not in runs:
             runs[key] = Run(dataclasses.replace(settings, **groups), table)

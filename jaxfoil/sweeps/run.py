@@ -12,7 +12,7 @@ from jaxfoil.output import Finished, Output
 from jaxfoil.report.settings import PAGE
 from jaxfoil.study.batch import Done, Run, carry_out, in_surrogate_order, with_shared_fits
 from jaxfoil.study.record import as_result
-from jaxfoil.study.summary import DIVERGED
+from jaxfoil.study.summary import NO_PICK
 from jaxfoil.sweeps.grid import Grid
 from jaxfoil.sweeps.plan import Plan, plan
 from jaxfoil.sweeps.summary import Findings
@@ -40,12 +40,12 @@ def run_sweep(grid: Grid) -> Finished:
         "runs.csv": rows_as_csv([run_row(outcome) for outcome in outcomes]),
         "summary.csv": rows_as_csv(findings.rows),
     }
-    if first.report.wanted(output):
+    if needed := first.report.still_needed(output):
         from jaxfoil.report.page import as_files
         from jaxfoil.report.sweep import report_of
 
         known = all(run.settings.data.is_paper_problem for run in planned.runs.values())
-        files |= as_files(lambda: report_of(findings, ledger.result, known), first.report)
+        files |= as_files(lambda: report_of(findings, ledger.result, known), needed)
     return output.finish(result, files, findings.summary(reused))
 
 
@@ -66,7 +66,7 @@ def _train(runs: dict[str, Run], keep: Keep, workers: int | None) -> None:
         elif isinstance(done, Exception):
             keep(key, {"status": "error", "reason": " ".join(str(done).split()) or repr(done)})
         elif done.found.pick is None:
-            keep(key, as_result(*done) | {"reason": DIVERGED})
+            keep(key, as_result(*done) | {"reason": NO_PICK[done.found.status]})
         else:
             keep(key, as_result(*done))
 

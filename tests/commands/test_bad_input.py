@@ -49,7 +49,7 @@ from tests.commands.running import run
         ("simulate", "frames=100 solver.refine=4", "at most 64"),
         ("train", "ask.power_max=100 ask.power_target=120", "not both"),
         ("train", "data.maximize=[thrust_n] ask.power_max=100", "paper's columns"),
-        ("verify", "", "run=null"),
+        ("verify", "", "run=DIR"),
         ("simulate", "case=lake", "lake"),
         ("simulate", "case=open_water motion.frequency=1e-6", "motion.frequency"),
         ("sample", "space.thickness=[0,12]", "space.thickness=0"),

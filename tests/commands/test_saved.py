@@ -78,6 +78,12 @@ def test_gradient_matches_differences_of_predictions(saved):
     differences = saved.predict(design + step)["power_w"] - saved.predict(design - step)["power_w"]
     gradient = jax.grad(lambda x: saved.function(x)["power_w"])(design)
     np.testing.assert_allclose(gradient, differences / 0.04, atol=0.005)
+    symmetric = [40, 18, 4, 0]
+    assert saved.function(symmetric)["power_w"] == pytest.approx(
+        saved.predict(symmetric)["power_w"]
+    )
+    with pytest.raises(InputError, match="one design"):
+        saved.function(np.ones((3, 4)))
 
 
 def test_search_of_a_saved_run_is_the_command_with_those_settings(saved):
@@ -109,6 +115,25 @@ def test_questions_get_the_answer_that_a_filter_and_a_sort_give(saved, ask, allo
     assert result["exact"]["design"] == designs.loc[within.eval(score).idxmax()].to_dict()
     assert len(pd.DataFrame([result["best"]["predicted"]]).query(allowed)) == 1
     assert result["agent"]["success_rate"] >= 0.95
+
+
+def test_design_that_breaks_a_limit_is_no_pick_and_a_new_question_replaces_the_old():
+    finished = train(
+        ask={"power_target": 130}, agent={"learning_rate": 1e-12, "max_rounds": 1}, **QUICK
+    )
+    assert (finished.result["status"], finished.result["best"]) == ("outside_limits", None)
+    assert "outside the limits" in finished.summary
+    again = jaxfoil.load(finished.folder).search(ask={"efficiency_min": 0.41})
+    assert again["question"]["text"] == "The least power with at least 41.00 %"
+
+
+def test_verify_says_when_the_simulated_foil_misses_a_limit():
+    folder = train(ask={"efficiency_min": 0.41}, **QUICK).folder
+    summary = verify(
+        run=folder, solver={"refine": 0.3, "tolerance": 0.02}, frames=0, **NO_PAGE
+    ).summary
+    assert "misses the limit of at least 41.00 %" in summary
+    assert "made with solver.refine=1.0" in summary
 
 
 def test_question_that_nothing_meets_gets_the_attainable_range(saved):

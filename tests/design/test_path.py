@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from jaxfoil.data.path import motion_of
@@ -23,17 +23,17 @@ def read(text, chord=0.5):
 @pytest.mark.parametrize(
     "text",
     [
-        HEADER + "2,0,0\n2.5,0.25,90\n4,0.5,0\n",
-        "My stroke\n\nPitch_Deg; Time_s; Heave_m; note\n0;2;0;\n\n90;2,5;0,25;up\n0;4;0,5;\n",
-        "Time (s);Heave [m];Pitch deg\n2,000;\N{MINUS SIGN}0;0\n2,500;0,250;90\n4,000;0,500;0\n",
-        HEADER + "2,0,0\n2.5,0.25,90\n2.5,0.25,90\n4,0.5,0\n",
+        HEADER + "2,0,0\n2.5,0.25,90\n4,0.5,180\n",
+        "My stroke\n\nPitch_Deg; Time_s; Heave_m; note\n0;2;0;\n\n90;2,5;0,25;up\n180;4;0,5;\n",
+        "Time (s);Heave [m];Pitch deg\n2,000;\N{MINUS SIGN}0;0\n2,500;0,250;90\n4,000;0,500;180\n",
+        HEADER + "2,0,0\n2.5,0.25,90\n2.5,0.25,90\n4,0.5,180\n",
     ],
 )
 def test_table_is_read_in_chords_and_radians(text):
     path = read(text)
     assert (path.start_s, path.frequency) == (2, 0.5)
     np.testing.assert_allclose(
-        path.pose(np.array([0.25, 1])), [[0.5, 1], [np.pi / 2, 0]], atol=1e-12
+        path.pose(np.array([0.25, 1])), [[0.5, 1], [np.pi / 2, np.pi]], atol=1e-12
     )
 
 
@@ -42,6 +42,14 @@ def test_table_is_read_in_chords_and_radians(text):
     [
         ("time_s,heave_m\n0,0\n1,0\n", "no column pitch_deg"),
         (HEADER + "0,0,0\n", "two rows"),
+        (
+            HEADER + "0,0,0\n9,0.1,0\n9.1,0.3,0\n9.2,0,0\n",
+            "swing far beyond the rows at 0 s and 9 s",
+        ),
+        (
+            HEADER + "".join(f"{t},{np.sin(2 * t)},0\n" for t in range(60)),
+            "too rough",
+        ),
         (HEADER + "0,0,0\n1,,0\n", "line 3 has no heave_m"),
         (HEADER + "0,0,0\n1,up,0\n", "line 3: heave_m is 'up'"),
         (HEADER + "1,0,0\n1,0.1,0\n", "line 3: time_s is 1, not after 1"),
@@ -58,8 +66,12 @@ def test_bad_table_is_named(text, named):
 def test_foil_stays_still_through_a_rest_however_it_then_moves(rest, rows, heaves):
     time = np.concatenate([np.linspace(-rest, 0, rows + 1), 0.01 * np.arange(1, len(heaves) + 1)])
     path = MotionPath(time, np.concatenate([np.zeros(rows + 1), heaves]), 0 * time)
-    assert path.onset == pytest.approx(rest * path.frequency)
-    assert abs(path.pose(np.linspace(0, path.onset, 50))).max() < 1e-9
+    try:
+        resting = path.pose(np.linspace(0, rest * path.frequency, 50))
+    except InputError:
+        reject()
+    assert path.onset_s == 0
+    assert abs(resting).max() < 1e-9
 
 
 def test_coarse_table_of_a_sinusoid_keeps_its_peaks_and_its_acceleration():
@@ -75,11 +87,41 @@ def test_coarse_table_of_a_sinusoid_keeps_its_peaks_and_its_acceleration():
 
 def test_a_bank_is_hit_also_between_rows_and_by_a_turned_foil():
     foil, channel = Foil(1, 0, 2, 0, 0), Case(1, 1, 1e-3, Channel(2, 8))
-    time = np.arange(4.0)
-    Problem(foil, MotionPath(time, np.array([0, 0.8, 0.8, 0]), 0 * time), channel)
+    time = np.arange(9) / 8
+    stroke = np.sin(2 * np.pi * time + np.pi / 8)  # its rows reach 0.92
+    Problem(foil, MotionPath(time, 0.95 * stroke, 0 * time), channel)
     for motion in (
-        MotionPath(time, np.array([0, 0.95, 0.95, 0]), 0 * time),
+        MotionPath(time, 1.05 * stroke, 0 * time),
         Motion(1, 0.6, 0, 0, mean_pitch=30),
     ):
         with pytest.raises(InputError, match="hit a bank"):
             Problem(foil, motion, channel)
+
+
+@pytest.mark.parametrize(
+    ("rate", "digits"), [(100, 3), (1000, 3), (1000, 4), (10_000, 3), (1000, 6)]
+)
+def test_rounding_does_not_pass_for_acceleration(rate, digits):
+    time = np.arange(2 * rate + 1) / rate
+    path = MotionPath(time, (0.15 * np.sin(2 * np.pi * time)).round(digits), 0 * time)
+    cycles = np.linspace(0.05, 0.95, 901)
+    acceleration = np.diff(path.pose(cycles)[0], 2) / 0.002**2
+    miss = acceleration / (0.15 * (2 * np.pi) ** 2) + np.sin(4 * np.pi * cycles[1:-1])
+    assert np.sqrt(np.mean(miss**2)) < 0.2
+    assert path.typical_speed == pytest.approx(2 * 0.15 * 2 * np.pi, rel=0.05)
+
+
+def test_each_column_rests_by_itself_also_in_the_middle_and_despite_a_rounding_error():
+    time = np.array([0, 1, 2, 4, 5, 6.0])
+    path = MotionPath(
+        time, np.array([0, 0.5, 1, 1, 0.5, 0]), np.array([0, 1e-15, 0.2, 0.4, 0.4, 0.4])
+    )
+    assert path.pose(np.linspace(2, 4, 9) / 6)[0] == pytest.approx(1)
+    assert path.pose(np.linspace(0, 1, 9) / 6)[1] == pytest.approx(0)
+    assert path.pose(np.linspace(4, 6, 9) / 6)[1] == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(("shape", "jumps"), [(np.sin, [0]), (lambda x: 1 - np.cos(x), [])])
+def test_abrupt_start_is_noticed(shape, jumps):
+    time = np.concatenate([[-5], np.arange(49) / 24])
+    assert MotionPath(time, shape(2 * np.pi * time.clip(0)), 0 * time).curves[0].jumps == jumps
