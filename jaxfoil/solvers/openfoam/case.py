@@ -41,7 +41,7 @@ def write_case(folder: Path, mesh: Mesh, turbulence: str, viscosity: float, firs
         write_file(folder / "constant" / name, entries)
     write_file(folder / "constant/dynamicMeshDict", _mesh_motion(mesh))
     write_file(folder / "system/fvSchemes", numerics.SCHEMES)
-    write_file(folder / "system/fvSolution", numerics.SOLUTION)
+    write_file(folder / "system/fvSolution", numerics.solution(turbulence))
 
 
 def write_leg(folder: Path, mesh: Mesh, leg: Leg) -> None:
@@ -129,8 +129,8 @@ def _mesh_motion(mesh: Mesh) -> Entries:
 
 def _moving_rings(mesh: Mesh) -> range:
     """From the last ring of points that rides with the foil to the last that moves at all."""
-    share = mesh.rings.turn_share
-    return range(np.count_nonzero(share == 1) - 1, np.count_nonzero(share))
+    share = mesh.rings.turn_share + mesh.rings.shift_share
+    return range(np.count_nonzero(share == 2) - 1, np.count_nonzero(share))
 
 
 def _moving_zones(mesh: Mesh) -> dict[str, Indices]:

@@ -11,26 +11,29 @@ from jaxfoil.flow.conformal import fit_map
 from jaxfoil.solvers.openfoam.mesh import Indices, Mesh, Rings, edges_of, non_orthogonality
 from jaxfoil.solvers.outcome import RunFailed
 
-SPOKES = 128  # at solver.refine=1, like every size below
+SPOKES = 160  # at solver.refine=1, like every size below
 NOSE_CLUSTERING = 0.3
-WALL_STEP = 3.0  # the first ring's step in log radius, times sqrt(Re)
-WALL_GROWTH, RING_STEP = 0.2, 0.09  # steps in log radius grow by this share, towards this size
+WALL_STEP = 4.0  # the first ring's step in log radius, times sqrt(Re)
+WALL_GROWTH, RING_STEP = 0.2, 0.12  # steps in log radius grow by this share, towards this size
 RIGID_LAYER = 0.2  # the log radius within which no cell deforms
 OPEN_WATER_REACH = 150.0  # chords
 UPSTREAM_SHARE = 0.25  # of the channel's length, as in the paper
 BANK_CELL = 0.01  # of the channel's width
-WORST_ANGLE = 75.0  # degrees of non-orthogonality
+WORST_ANGLE = 82.0  # degrees of non-orthogonality
 
 type Nodes = Complex[np.ndarray, "rings spokes"]
 
 
-def build_mesh(problem: Problem, refine: float, reynolds: float) -> Mesh:
-    """A mesh that stays sound through the whole motion."""
+def build_mesh(problem: Problem, refine: float, reynolds: float, whole_wake: bool) -> Mesh:
+    """A mesh that stays sound through the whole motion.
+
+    With `whole_wake` it carries the vortices as far as the outlet, and not just past the foil.
+    """
     poses = problem.motion.pose_from_start(np.linspace(0, 1, 64))
     poses = np.append(poses, problem.motion.pose(problem.motion.samples()), axis=1)
     wall_step = float(np.clip(WALL_STEP / math.sqrt(reynolds), 1e-3, 0.02))
     if channel := problem.case.channel:
-        mesh = _in_channel(problem, channel, poses, refine, wall_step)
+        mesh = _in_channel(problem, channel, poses, refine, wall_step, whole_wake)
     else:
         mesh = _in_open_water(problem, refine, wall_step)
     edges = edges_of(mesh)
@@ -51,7 +54,7 @@ def _in_open_water(problem: Problem, refine: float, wall_step: float) -> Mesh:
 
 
 def _in_channel(
-    problem: Problem, channel: Channel, poses: np.ndarray, refine: float, wall_step: float
+    problem: Problem, channel: Channel, poses: np.ndarray, refine: float, wall_step: float, whole_wake: bool
 ) -> Mesh:
     """The rings fill a fixed box in a grid, and take up the motion between the foil and the box."""
     width, length = channel.width / problem.foil.chord, channel.length / problem.foil.chord
@@ -73,10 +76,11 @@ def _in_channel(
         bank_cell = min(BANK_CELL * width, size)
         return _spaced(gap, lambda d: np.minimum(size + d / 4, bank_cell + (gap - d) / 4), refine)
 
+    def in_wake(distance: np.ndarray) -> np.ndarray:
+        return size * np.minimum(1 + (distance / 2.5) ** 2, 2.5 if whole_wake else np.inf)
+
     ahead = left - _spaced(UPSTREAM_SHARE * length + left, lambda d: size + d / 4, refine)
-    behind = right + _spaced(
-        (1 - UPSTREAM_SHARE) * length - right, lambda d: size * (1 + (d / 3) ** 1.5), refine
-    )
+    behind = right + _spaced((1 - UPSTREAM_SHARE) * length - right, in_wake, refine)
     below, above = low - to_bank(width / 2 + low), high + to_bank(width / 2 - high)
     x = np.concatenate([ahead[:0:-1], np.linspace(left, right, side + 1), behind[1:]])
     y = np.concatenate([below[:0:-1], np.linspace(low, high, side + 1), above[1:]])
@@ -85,7 +89,7 @@ def _in_channel(
 
     log_radius = _ring_positions(math.log(3.7 * math.sqrt(reach * (high - low) / 2)), wall_step, refine)
     # The box's outline starts at its lower right corner, and so must the spokes.
-    first = np.argmin(abs(np.angle(np.exp(1j * (angles - pitch + np.pi / 4)))))
+    first = np.argmax(np.cos(angles - pitch)) - side // 2
     nodes = _conformal_rings(problem, log_radius, np.roll(angles, -first))
     nodes = 1j * heave + nodes * np.exp(-1j * pitch)
     outwards = np.clip((log_radius - RIGID_LAYER) / (log_radius[-1] - RIGID_LAYER), 0, 1)

@@ -2,8 +2,6 @@
 
 from jaxfoil.solvers.openfoam.files import Entries
 
-TURBULENCE = '"(k|epsilon|nuTilda)"'
-
 SCHEMES: Entries = {
     "ddtSchemes": {"default": "backward"},
     "gradSchemes": {"default": "Gauss linear"},
@@ -12,9 +10,9 @@ SCHEMES: Entries = {
         "div(phi,U)": "Gauss linearUpwind grad(U)",
         r'"div\(phi,(k|epsilon|nuTilda)\)"': "Gauss limitedLinear 1",
     },
-    "laplacianSchemes": {"default": "Gauss linear limited 0.5"},
+    "laplacianSchemes": {"default": "Gauss linear corrected"},
     "interpolationSchemes": {"default": "linear"},
-    "snGradSchemes": {"default": "limited 0.5"},
+    "snGradSchemes": {"default": "corrected"},
     # The distance matters only near the foil, where the mesh is rigid.
     "wallDist": {"method": "meshWave", "updateInterval": 25},
 }
@@ -25,17 +23,29 @@ _MULTIGRID = {
     "updateInterval": 100,  # or a moving mesh is agglomerated anew in each step
     "maxIter": 50,
 }
-SOLUTION: Entries = {
-    "solvers": {
-        "p": _MULTIGRID | {"tolerance": 1e-4, "relTol": 0.1},
-        "pFinal": _MULTIGRID | {"tolerance": 1e-4, "relTol": 0.05},
-        '"(U|k|epsilon|nuTilda)(Final)?"': {
-            "solver": "PBiCGStab",
-            "preconditioner": "DILU",
-            "tolerance": 1e-6,
-            "relTol": 0.02,
-            "maxIter": 50,
-        },
+_SOLVERS = {
+    "p": _MULTIGRID | {"tolerance": 1e-4, "relTol": 0.1},
+    "pFinal": _MULTIGRID | {"tolerance": 1e-4, "relTol": 0.05},
+    '"(U|k|epsilon|nuTilda)(Final)?"': {
+        "solver": "PBiCGStab",
+        "preconditioner": "DILU",
+        "tolerance": 1e-6,
+        "relTol": 0.02,
+        "maxIter": 50,
     },
-    "PIMPLE": {"nOuterCorrectors": 2, "nCorrectors": 1, "correctPhi": "no", "consistent": "yes"},
 }
+# Spalart-Allmaras's production lags a step behind, which makes an error of first order in the
+# loads. It gets a pass in each outer iteration, and this many times the steps.
+LAGGING_MODEL, LAGGING_STEPS = "spalart_allmaras", 1.5
+
+
+def solution(turbulence: str) -> Entries:
+    """A single outer iteration blows up in the small cells at the trailing edge."""
+    pimple = {
+        "nOuterCorrectors": 2,
+        "nCorrectors": 1,
+        "consistent": "yes",
+        "correctPhi": "no",
+        "turbOnFinalIterOnly": "no" if turbulence == LAGGING_MODEL else "yes",
+    }
+    return {"solvers": _SOLVERS, "PIMPLE": pimple}

@@ -10,6 +10,7 @@ from jaxfoil.limits import Limits
 class OpenFoamSettings:
     name: Literal["openfoam"]
     turbulence: Literal["none", "spalart_allmaras", "realizable_k_epsilon"]
+    channel_losses: Literal["estimated", "simulated"]
     refine: Annotated[float, Limits(at_least=0.25, at_most=8)]
     step_travel: Annotated[float, Limits(at_least=1e-4, at_most=1)]
     nudge: Annotated[float, Limits(at_least=-5, at_most=5)]

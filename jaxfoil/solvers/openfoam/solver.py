@@ -14,6 +14,7 @@ from jaxfoil.limits import InputError
 from jaxfoil.solvers.openfoam.case import Leg, read_leg, write_case, write_leg
 from jaxfoil.solvers.openfoam.mesh import Mesh
 from jaxfoil.solvers.openfoam.meshing import build_mesh
+from jaxfoil.solvers.openfoam.numerics import LAGGING_MODEL, LAGGING_STEPS
 from jaxfoil.solvers.openfoam.program import Crashed, find_program, scratch_folder
 from jaxfoil.solvers.openfoam.settings import OpenFoamSettings
 from jaxfoil.solvers.outcome import History, Outcome, RunFailed, run_until_settled
@@ -52,6 +53,8 @@ def steps_per_cycle(problem: Problem, settings: OpenFoamSettings) -> int:
     # A small stroke in slow water still needs its cycle resolved: hence a least speed.
     speed = max(_typical_speed(problem), 2 * problem.motion.strokes)
     wanted = speed / settings.step_travel * settings.refine
+    if settings.turbulence == LAGGING_MODEL:
+        wanted *= LAGGING_STEPS
     if wanted > MOST_STEPS:
         raise InputError(
             f"A cycle would take {wanted:.3g} steps, and the limit is {MOST_STEPS:,}: raise "
@@ -61,7 +64,8 @@ def steps_per_cycle(problem: Problem, settings: OpenFoamSettings) -> int:
 
 
 def mesh_for(problem: Problem, settings: OpenFoamSettings) -> Mesh:
-    return build_mesh(problem, settings.refine, _typical_speed(problem) / _viscosity(problem))
+    reynolds = _typical_speed(problem) / _viscosity(problem)
+    return build_mesh(problem, settings.refine, reynolds, settings.channel_losses == "simulated")
 
 
 def run_cycles(
@@ -89,7 +93,15 @@ def run_cycles(
             yield _history(problem, time[-steps:], plan.stream[-steps:], *loads)
             gain, previous = stream - previous, stream
             if problem.case.flow_speed is None and cycle:
-                stream = _next_stream(problem, stream, gain, loads[0].mean(), pressure.mean())
+                thrust = max(loads[0].mean(), 0)
+                if settings.channel_losses == "simulated":
+                    balance = _simulated_balance(problem, stream, thrust, gain, pressure.mean())
+                else:
+                    balance = _estimated_balance(problem, stream, thrust)
+                # Half-way only: thrust falls as speed rises, and would overshoot.
+                stream = (stream + balance) / 2
+                if stream < _first_stream(problem) / 50:
+                    raise RunFailed("no_thrust")
 
 
 def _plan(
@@ -106,24 +118,25 @@ def _plan(
     return Leg(time, heave, pitch, speed, strength * speed**2 * np.clip(NUDGE_CYCLES - time, 0, 1))
 
 
-def _next_stream(
-    problem: Problem, stream: float, gain: float, thrust: float, inlet_pressure: float
-) -> float:
-    """Towards the speed at which the inlet has the total pressure of still water, which is 0.
+def _estimated_balance(problem: Problem, stream: float, thrust: float) -> float:
+    speed_unit = problem.foil.chord * problem.motion.frequency
+    thrust_n = thrust * problem.case.density * problem.foil.chord * speed_unit**2
+    return problem.case.pumped_speed(thrust_n, stream * speed_unit) / speed_unit
 
-    An inlet held at that pressure ends at the same speed, but the channel's water is so heavy
+
+def _simulated_balance(
+    problem: Problem, stream: float, thrust: float, gain: float, inlet_pressure: float
+) -> float:
+    """The speed at which the inlet would have the total pressure of still water, which is 0.
+
+    An inlet held at that pressure aims at the same speed, but the channel's water is so heavy
     that it takes many more cycles. `gain` is the speed that this water gained in the cycle.
     """
     channel, chord = problem.case.channel, problem.foil.chord
     assert channel is not None
-    head = max(thrust, 0) * chord / channel.width
+    head = thrust * chord / channel.width
     excess = inlet_pressure + stream**2 / 2 - gain * channel.length / chord
-    loss = max(head + excess, stream**2 / 4)
-    # Half-way only: thrust falls as speed rises, and would overshoot.
-    stream *= (1 + math.sqrt(head / loss)) / 2
-    if stream < _first_stream(problem) / 50:
-        raise RunFailed("no_thrust")
-    return stream
+    return stream * math.sqrt(head / max(head + excess, stream**2 / 4))
 
 
 def _history(problem: Problem, time: np.ndarray, stream: np.ndarray, *loads: np.ndarray) -> History:
