@@ -6,21 +6,24 @@ Makes the runs that the results lack and whose names match a pattern (by default
 hours), and saves after each. To repeat a run, delete its entry.
 """
 
-import json
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib import import_module
 from typing import Any
 from unittest.mock import patch
 
-from experiments.recording import RESULTS, record
-from experiments.validation import DESIGNS, means, set_up
+from experiments import cases
+from experiments.convergence import DESIGNS, means
+from experiments.recording import resume
 from jaxfoil.data.table import PAPER_INPUTS
-from jaxfoil.solvers.openfoam.solver import mesh_for
-from jaxfoil.solvers.outcome import History
+from jaxfoil.design.case import Problem
+from jaxfoil.solvers.openfoam import solver as openfoam
+from jaxfoil.solvers.outcome import History, Outcome
+from jaxfoil.solvers.settings import BuiltinSettings
 from jaxfoil.solvers.store import MODULES
 
 NAME = "openfoam_comparison"
@@ -46,24 +49,38 @@ def name_of(variant: str, design: tuple[float, ...]) -> str:
     return f"{variant}:{','.join(map(str, design))}"
 
 
-def planned() -> dict[str, dict[str, Any]]:
+def planned() -> dict[str, Callable[[], Any]]:
     pairs = [(variant, design) for variant in ON_EVERY_DESIGN for design in DESIGNS]
     pairs += [(variant, DESIGNS[1]) for variant in ON_ONE_DESIGN]
-    return {
-        name_of(variant, design): (ON_EVERY_DESIGN | ON_ONE_DESIGN)[variant]
-        | {"foil": dict(zip(PAPER_INPUTS, design, strict=True))}
+    variants = ON_EVERY_DESIGN | ON_ONE_DESIGN
+    jobs = {
+        name_of(variant, design): partial(
+            measure, foil=dict(zip(PAPER_INPUTS, design, strict=True)), **variants[variant]
+        )
         for variant, design in pairs
     }
+    return jobs | {f"published:{name}": partial(published, x) for name, x in cases.LAMINAR.items()}
 
 
-def saved() -> dict[str, Any]:
-    path = RESULTS / f"{NAME}.json"
-    return json.loads(path.read_text()) if path.exists() else {}
+def cpu_seconds() -> float:
+    """User and system time, with that of finished child processes."""
+    return sum(os.times()[:4])
 
 
-def measure(overrides: dict[str, Any]) -> dict[str, Any]:
-    """A run's summary, its CPU time with that of its child processes, and each cycle's means."""
-    problem, settings = set_up(**overrides)
+def published(case: cases.Published, **solver: Any) -> dict[str, Any]:
+    def solve(problem: Problem, builtin: BuiltinSettings) -> Outcome:
+        same = {"solver.turbulence": builtin.turbulence, "solver.refine": builtin.refine}
+        return openfoam.solve(problem, cases.set_up(solver="openfoam", **same)[1])
+
+    before = cpu_seconds()
+    with patch.object(cases, "solve", solve):
+        found = case.simulate(**solver)
+    return {"published": case.values, "openfoam": found, "cpu_s": round(cpu_seconds() - before, 1)}
+
+
+def measure(**overrides: Any) -> dict[str, Any]:
+    """A run's summary, its CPU time, and each cycle's means."""
+    problem, settings = cases.set_up(**overrides)
     solver, by_cycle = import_module(MODULES[settings.name]), {}
     run_cycles = solver.run_cycles
 
@@ -77,22 +94,18 @@ def measure(overrides: dict[str, Any]) -> dict[str, Any]:
                     by_cycle.setdefault(name, []).append(round(float(value), 4))
                 yield cycle
 
-    before = sum(os.times()[:4])
+    before = cpu_seconds()
     with patch.object(solver, "run_cycles", watched):
         summary = solver.solve(problem, settings).summary
-    summary["cpu_s"] = round(sum(os.times()[:4]) - before, 1)
+    summary["cpu_s"] = round(cpu_seconds() - before, 1)
     if settings.name == "openfoam":
-        summary["cells"] = len(mesh_for(problem, settings).cells)
+        summary["cells"] = len(openfoam.mesh_for(problem, settings).cells)
     return summary | {"by_cycle": by_cycle}
 
 
 def main(patterns: list[str]) -> None:
     for pattern in patterns:
-        for name, overrides in planned().items():
-            if fnmatchcase(name, pattern) and name not in saved():
-                print(name, flush=True)
-                result = measure(overrides)
-                record(NAME, saved() | {name: result})
+        resume(NAME, {name: job for name, job in planned().items() if fnmatchcase(name, pattern)})
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ ADVICE = {
     "no_grid": "No grid fits this section. Move its camber nearer to mid-chord, or lessen it.",
     "no_mesh": "No OpenFOAM mesh stays sound through this motion. Lessen the stroke or the camber, "
     "enlarge the channel, or use case=open_water.",
-    "crashed": "OpenFOAM stopped. Check the free memory and the room in TMPDIR, and run it again.",
+    "error": "OpenFOAM stopped. Check the free memory and the room in TMPDIR, and run it again.",
     "no_thrust": "The foil makes no thrust, so it pumps no water. Give case.flow_speed.",
 }
 MEANS = ("power_w", "thrust_n", "efficiency", "flow_speed_m_s")

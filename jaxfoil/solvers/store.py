@@ -7,6 +7,7 @@ from typing import Any
 
 from jaxfoil.design.case import Problem
 from jaxfoil.runtime import in_parallel
+from jaxfoil.solvers.openfoam.program import find_program
 from jaxfoil.solvers.outcome import Fields, History, Outcome
 from jaxfoil.solvers.settings import SolverSettings
 from jaxfoil.storage import code_digest, digest, recall, remember
@@ -15,7 +16,10 @@ MODULES = {"builtin": "jaxfoil.solvers.builtin", "openfoam": "jaxfoil.solvers.op
 
 
 def run_key(problem: Problem, settings: SolverSettings) -> str:
-    return digest(asdict(problem), asdict(settings), code_digest("design", "flow", "solvers"))
+    """Raises InputError if the solver is not installed."""
+    program = [find_program().version] if settings.name == "openfoam" else []
+    code = code_digest("design", "flow", "solvers")
+    return digest(asdict(problem), asdict(settings), code, *program)
 
 
 def find_run(problem: Problem, settings: SolverSettings, frames: int = 0) -> Outcome | None:
@@ -38,6 +42,8 @@ def solve_and_keep(
     # Each solver is imported when it is needed: JAX alone takes a second.
     solver = import_module(MODULES[settings.name])
     outcome = solver.solve(problem, settings, tick, **options)
+    if outcome.summary["status"] == "error":  # of the machine, so a repeat may succeed
+        return outcome
     arrays = outcome.history._asdict() if outcome.history else {}
     remember("runs", run_key(problem, settings), arrays, outcome.summary)
     if outcome.fields:

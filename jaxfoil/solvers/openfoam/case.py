@@ -1,5 +1,6 @@
 """A case folder for pimpleFoam, which runs it a leg at a time. Units are chords and cycles."""
 
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from jaxfoil.solvers.openfoam.files import (
     Entries,
     as_list,
     as_vector,
-    read_table,
     write_file,
     write_mesh,
     write_points,
@@ -32,7 +32,7 @@ class Leg(NamedTuple):
 
 
 def write_case(folder: Path, mesh: Mesh, turbulence: str, viscosity: float, first: Leg) -> None:
-    start = folder / _time_name(first.time[0])
+    start = folder / f"{first.time[0]:.10g}"
     write_mesh(folder / "constant", mesh, _moving_zones(mesh) | {"wake": _wake(mesh)})
     write_points(start, mesh.points_at(first.heave[0], first.pitch[0]))
     for name, field in physics.first_fields(mesh, turbulence, viscosity, first.stream[0]).items():
@@ -59,7 +59,11 @@ def read_leg(folder: Path, leg: Leg) -> Float[np.ndarray, "4 steps"]:
     """Thrust, lift, nose-up moment about the pivot, and the inlet's pressure (0 in open water)."""
 
     def columns(function: str, file: str) -> np.ndarray:
-        return read_table(folder / "postProcessing" / function / _time_name(leg.time[0]) / file).T
+        (path,) = folder.glob(f"postProcessing/{function}/*/{file}")
+        table = np.loadtxt(path, ndmin=2)
+        if len(table) != len(leg.time) - 1:
+            raise ValueError(f"{file} has {len(table)} of {len(leg.time) - 1} steps.")
+        return table.T
 
     _, drag, lift, *_ = columns("loads", "force.dat")
     about_origin = columns("loads", "moment.dat")[3]  # anticlockwise
@@ -67,6 +71,13 @@ def read_leg(folder: Path, leg: Leg) -> Float[np.ndarray, "4 steps"]:
     if (folder / "postProcessing/inlet").exists():
         pressure = columns("inlet", "surfaceFieldValue.dat")[1]
     return np.array([-drag, lift, -about_origin - leg.heave[1:] * drag, pressure])
+
+
+def discard_leg(folder: Path) -> None:
+    """Keep only the state that the next leg starts from."""
+    *past, _ = sorted(folder.glob("[-0-9]*"), key=lambda path: float(path.name))
+    for path in (*past, folder / "postProcessing"):
+        shutil.rmtree(path)
 
 
 def _control(mesh: Mesh, leg: Leg) -> Entries:
@@ -161,7 +172,3 @@ def _table(time: np.ndarray, values: list[str]) -> str:
     """With a row to spare at the end, since OpenFOAM's clock gathers rounding."""
     rows = zip([*time.tolist(), time[-1] + 1], [*values, values[-1]], strict=True)
     return as_list(f"({instant} {value})" for instant, value in rows)
-
-
-def _time_name(time: float) -> str:
-    return f"{time:.10g}"

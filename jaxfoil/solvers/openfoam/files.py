@@ -1,4 +1,4 @@
-"""OpenFOAM's file formats: dictionaries and meshes out, tables of results in."""
+"""OpenFOAM's file formats: dictionaries, lists and meshes."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -64,8 +64,3 @@ def write_mesh(folder: Path, mesh: Mesh, zones: Mapping[str, Indices]) -> None:
         ("cellZones", "regIOobject", (as_entries({k: v}) for k, v in labelled.items())),
     ]:
         write_file(folder / "polyMesh" / name, as_list(items), kind)
-
-
-def read_table(path: Path) -> np.ndarray:
-    """A function object's output, a row for each time step."""
-    return np.loadtxt(path, ndmin=2)

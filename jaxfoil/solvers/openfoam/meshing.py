@@ -54,7 +54,12 @@ def _in_open_water(problem: Problem, refine: float, wall_step: float) -> Mesh:
 
 
 def _in_channel(
-    problem: Problem, channel: Channel, poses: np.ndarray, refine: float, wall_step: float, whole_wake: bool
+    problem: Problem,
+    channel: Channel,
+    poses: np.ndarray,
+    refine: float,
+    wall_step: float,
+    whole_wake: bool,
 ) -> Mesh:
     """The rings fill a fixed box in a grid, and take up the motion between the foil and the box."""
     width, length = channel.width / problem.foil.chord, channel.length / problem.foil.chord
@@ -65,7 +70,10 @@ def _in_channel(
     reach, inner_bank = 0.9 + 1.2 * travel, (0.5 - 3 * BANK_CELL) * width
     left, right = hub.real - reach, hub.real + reach
     low, high = max(hub.imag - reach, -inner_bank), min(hub.imag + reach, inner_bank)
-    if not (-UPSTREAM_SHARE * length < left and right < (1 - UPSTREAM_SHARE) * length):
+    # A circle of radius r around the foil has a log radius of about log(4 r).
+    extent = math.log(3.7 * math.sqrt(reach * abs(high - low) / 2))
+    fits = -UPSTREAM_SHARE * length < left and right < (1 - UPSTREAM_SHARE) * length
+    if not (fits and extent > 2 * RIGID_LAYER):
         raise RunFailed("no_mesh")
 
     angles = _spoke_angles(refine)
@@ -87,13 +95,13 @@ def _in_channel(
     grid = x[:, None] + 1j * y
     box = np.s_[len(ahead) - 1 : len(ahead) + side, len(below) - 1 : len(below) + side]
 
-    log_radius = _ring_positions(math.log(3.7 * math.sqrt(reach * (high - low) / 2)), wall_step, refine)
+    log_radius = _ring_positions(extent, wall_step, refine)
     # The box's outline starts at its lower right corner, and so must the spokes.
     first = np.argmax(np.cos(angles - pitch)) - side // 2
     nodes = _conformal_rings(problem, log_radius, np.roll(angles, -first))
     nodes = 1j * heave + nodes * np.exp(-1j * pitch)
-    outwards = np.clip((log_radius - RIGID_LAYER) / (log_radius[-1] - RIGID_LAYER), 0, 1)
-    distance = np.expm1(outwards * (log_radius[-1] - RIGID_LAYER))
+    outwards = np.clip((log_radius - RIGID_LAYER) / (extent - RIGID_LAYER), 0, 1)
+    distance = np.expm1(outwards * (extent - RIGID_LAYER))
     distance /= distance[-1]
     nodes += distance[:, None] ** 2 * (_outline(grid[box]) - nodes[-1])
     rings = Rings(len(angles), 1j * heave, pitch, hub, 1 - _eased(outwards), 1 - _eased(distance))
@@ -142,7 +150,7 @@ def _ring_positions(extent: float, wall_step: float, refine: float) -> Float[np.
 def _spaced(length: float, size: Callable[[np.ndarray], np.ndarray], refine: float) -> np.ndarray:
     """Positions from 0 to `length`, about `size(position) / refine` apart."""
     x = length * np.linspace(0, 1, 4000) ** 2
-    count = np.append(0, np.cumsum(np.diff(x) / size((x[1:] + x[:-1]) / 2)))
+    count = np.cumulative_sum(np.diff(x) / size((x[1:] + x[:-1]) / 2), include_initial=True)
     cells = math.ceil(math.ceil(count[-1]) * refine)
     return np.interp(np.linspace(0, count[-1], cells + 1), count, x)
 

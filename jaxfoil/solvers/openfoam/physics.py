@@ -9,7 +9,14 @@ MODELS = {"spalart_allmaras": "SpalartAllmaras", "realizable_k_epsilon": "realiz
 WORKING_RATIO = 3.0  # Spalart-Allmaras's viscosity over the water's, in the oncoming stream
 INTENSITY, EDDY_RATIO = 0.05, 10.0  # of that stream for k-epsilon; the paper gives none
 # Powers of length and time.
-UNITS = {"U": (1, -1), "p": (2, -2), "nut": (2, -1), "nuTilda": (2, -1), "k": (2, -2), "epsilon": (2, -3)}
+UNITS = {
+    "U": (1, -1),
+    "p": (2, -2),
+    "nut": (2, -1),
+    "nuTilda": (2, -1),
+    "k": (2, -2),
+    "epsilon": (2, -3),
+}
 
 
 def properties(turbulence: str, viscosity: float) -> dict[str, Entries]:
@@ -22,7 +29,9 @@ def properties(turbulence: str, viscosity: float) -> dict[str, Entries]:
     }
 
 
-def first_fields(mesh: Mesh, turbulence: str, viscosity: float, stream: float) -> dict[str, Entries]:
+def first_fields(
+    mesh: Mesh, turbulence: str, viscosity: float, stream: float
+) -> dict[str, Entries]:
     """The undisturbed stream, and what holds on each boundary."""
     velocity = f"uniform {as_vector(stream)}"
     # The inlet follows a file that is written anew for each cycle.
