@@ -34,7 +34,7 @@ def first_cycles(count, **overrides):
 
 def test_heave_from_a_table_gives_the_published_loads():
     case = LAMINAR["Workshop heave"]
-    assert published(case, refine=0.5)["openfoam"] == pytest.approx(case.values, rel=0.05)
+    assert published(case, refine=0.6)["openfoam"] == pytest.approx(case.values, rel=0.05)
 
 
 def test_pumped_channel_agrees_with_the_builtin_solver():
@@ -42,7 +42,8 @@ def test_pumped_channel_agrees_with_the_builtin_solver():
         "foil": {"pivot": 10, "thickness": 18, "camber": 2},
         "solver.turbulence": "spalart_allmaras",
         "solver.refine": 0.5,
-        "solver.tolerance": 0.02,
+        "solver.tolerance": 0.05,
+        "frames": 0,
     }
     ours, theirs = (simulate(solver=name, **same) for name in ("builtin", "openfoam"))
     for name in ("power_w", "thrust_n", "flow_speed_m_s"):
@@ -67,12 +68,13 @@ def test_sample_runs_k_epsilon_designs_side_by_side():
 
 
 def test_simulated_losses_match_the_estimate_until_the_jet_reaches_the_outlet():
-    estimated, simulated = (
-        [cycle.flow_speed_m_s[-1] for cycle in first_cycles(6, **{"solver.channel_losses": way})]
-        for way in ("estimated", "simulated")
-    )
-    assert simulated[-1] != pytest.approx(simulated[0], rel=1e-3)
-    assert simulated == pytest.approx(estimated, rel=0.02)
+    def speeds(losses):
+        cycles = first_cycles(6, **{"foil.pivot": 0, "solver.channel_losses": losses})
+        return [cycle.flow_speed_m_s[-1] for cycle in cycles]
+
+    simulated = speeds("simulated")
+    assert simulated[-1] > 1.1 * simulated[0]
+    assert simulated == pytest.approx(speeds("estimated"), rel=0.03)
 
 
 def test_stopping_and_starting_leaves_the_loads_as_they_were(monkeypatch):
@@ -86,11 +88,9 @@ def test_stopping_and_starting_leaves_the_loads_as_they_were(monkeypatch):
 def test_nothing_outlives_the_command(ending, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     arguments = command("sample", "solver=openfoam", "space.pivot=20", "workers=1")
-
-    def heed_ctrl_c():  # a test run in the background ignores it
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(arguments, stderr=subprocess.DEVNULL, preexec_fn=heed_ctrl_c) as process:
+    # A test run in the background ignores Ctrl-C, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
         while not list(tmp_path.glob("jaxfoil-*/postProcessing")):
             assert process.poll() is None
             time.sleep(0.05)

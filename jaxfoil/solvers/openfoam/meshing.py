@@ -67,7 +67,8 @@ def _in_channel(
     arm = 0.5 - problem.foil.pivot / 100
     hub = 1j * heave + arm * np.exp(-1j * pitch)
     travel = abs(1j * poses[0] + arm * np.exp(-1j * poses[1]) - hub).max()
-    reach, inner_bank = 0.9 + 1.2 * travel, (0.5 - 3 * BANK_CELL) * width
+    reach = max(0.9 + 1.2 * travel, 0.3 + 2.2 * travel)  # room to turn, and to be squeezed
+    inner_bank = (0.5 - 3 * BANK_CELL) * width
     left, right = hub.real - reach, hub.real + reach
     low, high = max(hub.imag - reach, -inner_bank), min(hub.imag + reach, inner_bank)
     # A circle of radius r around the foil has a log radius of about log(4 r).
