@@ -1,14 +1,17 @@
-"""How pimpleFoam discretises and solves: second order in space and time."""
+"""How pimpleFoam discretises and solves: the flow is second order in space and time."""
 
 from jaxfoil.solvers.openfoam.files import Entries
 
 SCHEMES: Entries = {
-    "ddtSchemes": {"default": "backward"},
+    # k and epsilon are first order: any undershoot of epsilon makes a blot of eddy viscosity.
+    "ddtSchemes": {"default": "backward", "ddt(k)": "Euler", "ddt(epsilon)": "Euler"},
     "gradSchemes": {"default": "Gauss linear"},
     "divSchemes": {
         "default": "Gauss linear",
         "div(phi,U)": "Gauss linearUpwind grad(U)",
-        r'"div\(phi,(k|epsilon|nuTilda)\)"': "Gauss limitedLinear 1",
+        "div(phi,nuTilda)": "Gauss limitedLinear 1",
+        "div(phi,k)": "Gauss upwind",
+        "div(phi,epsilon)": "Gauss upwind",
     },
     "laplacianSchemes": {"default": "Gauss linear corrected"},
     "interpolationSchemes": {"default": "linear"},
