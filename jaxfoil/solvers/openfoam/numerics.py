@@ -3,7 +3,7 @@
 from jaxfoil.solvers.openfoam.files import Entries
 
 SCHEMES: Entries = {
-    # k and epsilon are first order: any undershoot of epsilon makes a blot of eddy viscosity.
+    # k and epsilon are first order, which keeps them positive.
     "ddtSchemes": {"default": "backward", "ddt(k)": "Euler", "ddt(epsilon)": "Euler"},
     "gradSchemes": {"default": "Gauss linear"},
     "divSchemes": {
