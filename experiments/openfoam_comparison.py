@@ -37,11 +37,15 @@ ON_EVERY_DESIGN = {
     "ke_refined": KE | REFINED,
     "sa_refined": SA | REFINED,
 }
-LONG = {"solver.tolerance": 0, "solver.max_cycles": 30}  # these are read cycle by cycle
+EARLY = {"solver.tolerance": 0, "solver.max_cycles": 14}  # ends unsettled: read it cycle by cycle
 ON_ONE_DESIGN = {
-    "sa_unaided": SA | LONG | {"solver.nudge": 0},
+    "ke_refined_early": KE | REFINED | EARLY,
+    "ke_simulated_losses": KE
+    | EARLY
+    | {"solver.channel_losses": "simulated", "solver.max_cycles": 26},
+    "sa_unaided_early": SA | EARLY | {"solver.nudge": 0},
+    "sa_unaided": SA | {"solver.nudge": 0},
     "sa_other_way": SA | {"solver.nudge": -1},
-    "ke_simulated_losses": KE | LONG | {"solver.channel_losses": "simulated"},
 }
 
 
