@@ -127,7 +127,7 @@ def summarize(runs: dict[str, list[Run]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--cap", type=float, default=30, help="seconds for one run of the peer")
+    parser.add_argument("--cap", type=float, default=40, help="seconds for one run of the peer")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
