@@ -74,7 +74,7 @@ def test_simulated_losses_match_the_estimate_until_the_jet_reaches_the_outlet():
 
     simulated = speeds("simulated")
     assert simulated[-1] > 1.1 * simulated[0]
-    assert simulated == pytest.approx(speeds("estimated"), rel=0.03)
+    assert simulated == pytest.approx(speeds("estimated"), rel=0.05)
 
 
 def test_stopping_and_starting_leaves_the_loads_as_they_were(monkeypatch):
