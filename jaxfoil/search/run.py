@@ -50,11 +50,13 @@ class SearchResult:
     exact: int  # the lattice row with the best reward; the first, if several tie
     env_steps: int
     updates: int
+    device: str  # cpu or gpu, which round differently
     pick: int | None = None  # the lattice row where the greedy policy most often ends
     success_rate: float | None = None
     settled: bool = False  # by training's own check; if not, a larger budget may help
     curve: tuple[CurvePoint, ...] = ()
     parameters: Parameters | None = None  # of the Q-network, as NumPy arrays
+    policy: Int[np.ndarray, " designs"] | None = None  # the greedy action at each design
 
 
 class Task(NamedTuple):
@@ -126,6 +128,7 @@ def score(
     steps_per_round = settings.round_steps * settings.environments
     bare = SearchResult(
         status=Status.DIVERGED,
+        device=jax.default_backend(),
         exact=int(rewards.argmax()),
         env_steps=rounds * steps_per_round,
         updates=rounds * settings.round_steps * settings.updates_per_step,
@@ -142,4 +145,5 @@ def score(
         settled=bool(trained.settled),
         curve=tuple(CurvePoint(done * steps_per_round, *row) for done, row in enumerate(checks, 1)),
         parameters=trained.parameters,
+        policy=np.asarray(trained.policy),
     )
