@@ -19,7 +19,7 @@ from experiments.cases import set_up, workshop
 from experiments.recording import resume
 from jaxfoil.data.table import PAPER_INPUTS
 from jaxfoil.design.case import Problem
-from jaxfoil.solvers import builtin
+from jaxfoil.solvers import schedule
 from jaxfoil.solvers.builtin import run_cycles, solve
 from jaxfoil.solvers.outcome import History
 from jaxfoil.solvers.settings import BuiltinSettings
@@ -96,10 +96,10 @@ def bent_wake(design: Design) -> dict[str, Any]:
     run = in_channel(design)
     found = {}
     for name, sign in {"nudged": 1, "unaided": 0, "nudged_the_other_way": -1}.items():
-        with patch.object(builtin, "NUDGE", sign * builtin.NUDGE):
+        with patch.object(schedule, "NUDGE", sign * schedule.NUDGE):
             result = solve(*run).summary
         found[name] = {key: result.get(key) for key in ("status", *COMPARED, "lift_n", "cycles")}
-    with patch.object(builtin, "NUDGE", 0):
+    with patch.object(schedule, "NUDGE", 0):
         *_, fifth = itertools.islice(run_cycles(*run, result["steps_per_cycle"]), 5)
     return {**found, "unaided_fifth_cycle": means([fifth])}
 

@@ -66,7 +66,7 @@ class Output:
         """config.yaml goes first and claims the folder; result.json goes last and means done."""
         self._refuse_if_taken()
         result = {"format_version": FORMAT_VERSION, **result}
-        if result["status"] == INCOMPLETE:
+        if result["status"] in (INCOMPLETE, "error"):
             result["provisional"] = {name: digest(file) for name, file in files.items()}
         contents = {
             **files,

@@ -13,6 +13,7 @@ from jaxfoil.data.writing import aligned, as_csv, rows_as_csv
 from jaxfoil.design.case import Case, Problem
 from jaxfoil.design.foil import Chord
 from jaxfoil.design.motion import MotionSettings
+from jaxfoil.ledger import overall_status
 from jaxfoil.limits import InputError, Workers
 from jaxfoil.output import Finished, Output
 from jaxfoil.report.settings import PAGE, ReportSettings
@@ -76,7 +77,7 @@ def run(settings: VerifySettings) -> Finished:
     ]
     warnings = [*failed, *_broken_limits(picks, trained["question"])]
     result = {
-        "status": "some_failed" if failed else "ok",
+        "status": overall_status({x.summary["status"] for x in outcomes} - {"ok"}),
         "picks": picks,
         "warnings": warnings,
         "notes": notes,

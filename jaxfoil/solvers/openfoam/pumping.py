@@ -4,8 +4,7 @@ import math
 from typing import NamedTuple
 
 from jaxfoil.design.case import Problem
-from jaxfoil.solvers.openfoam.scales import first_stream, force_unit, speed_unit
-from jaxfoil.solvers.outcome import RunFailed
+from jaxfoil.solvers.schedule import balanced_stream
 
 
 class Pumped(NamedTuple):
@@ -17,19 +16,10 @@ class Pumped(NamedTuple):
     inlet_pressure: float  # mean, above the outlet's
 
 
-def next_stream(problem: Problem, losses: str, cycle: Pumped) -> float:
-    """Half-way to the balance: thrust falls as speed rises, and would overshoot."""
-    cycle = cycle._replace(thrust=max(cycle.thrust, 0))
-    balance = _simulated_balance if losses == "simulated" else _estimated_balance
-    stream = (cycle.stream + balance(problem, cycle)) / 2
-    if stream < first_stream(problem) / 50:
-        raise RunFailed("no_thrust")
-    return stream
-
-
-def _estimated_balance(problem: Problem, cycle: Pumped) -> float:
-    unit = speed_unit(problem)
-    return problem.case.pumped_speed(cycle.thrust * force_unit(problem), cycle.stream * unit) / unit
+def balance(problem: Problem, losses: str, cycle: Pumped) -> float:
+    if losses == "simulated":
+        return _simulated_balance(problem, cycle)
+    return balanced_stream(problem, cycle.stream, cycle.thrust)
 
 
 def _simulated_balance(problem: Problem, cycle: Pumped) -> float:
@@ -40,6 +30,6 @@ def _simulated_balance(problem: Problem, cycle: Pumped) -> float:
     """
     channel, chord = problem.case.channel, problem.foil.chord
     assert channel is not None
-    head = cycle.thrust * chord / channel.width
+    head = max(cycle.thrust, 0) * chord / channel.width
     excess = cycle.inlet_pressure + cycle.stream**2 / 2 - cycle.gain * channel.length / chord
     return cycle.stream * math.sqrt(head / max(head + excess, cycle.stream**2 / 4))
