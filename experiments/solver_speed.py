@@ -16,14 +16,16 @@ from experiments.recording import record
 from jaxfoil.solvers.builtin import grid_size, run_cycles, steps_per_cycle
 
 FOIL = ["foil.pivot=30", "foil.thickness=15", "foil.camber=1"]
+COARSE = [*FOIL, "solver.refine=0.5", "frames=0"]
 NEIGHBOURS = ["space.pivot=20.5:42.5:2", "space.thickness=15", "space.camber=1"]  # 12 designs
 COMMANDS = {
     "simulate, empty cache": ["simulate", *FOIL],
     "simulate, finished before": ["simulate", *FOIL],
     "simulate, compiled": ["simulate", *FOIL, "foil.pivot=31"],
     "simulate, compiled, no fields": ["simulate", *FOIL, "foil.pivot=29", "frames=0"],
-    "simulate, 150 cycles": ["simulate", *FOIL, "solver.refine=0.5", "solver.tolerance=0"],
-    "simulate, refine=0.5": ["simulate", *FOIL, "solver.refine=0.5", "frames=0"],
+    "coarse, empty cache": ["simulate", *COARSE],
+    "coarse, 15 cycles": ["simulate", *COARSE, "solver.tolerance=0", "solver.max_cycles=15"],
+    "coarse, 150 cycles": ["simulate", *COARSE, "solver.tolerance=0"],
     "simulate, refine=2": ["simulate", *FOIL, "solver.refine=2"],
     "sample, 12 designs": ["sample", *NEIGHBOURS],
     "OpenFOAM": ["simulate", *FOIL, "solver=openfoam", "solver.turbulence=spalart_allmaras"],
@@ -43,7 +45,7 @@ def main() -> None:
     figures = {}
     with TemporaryDirectory() as folder:
         for title, command in COMMANDS.items():
-            figures[title] = measured(Path(folder), *command, may_fail="150" in title)
+            figures[title] = measured(Path(folder), *command, may_fail="cycles" in title)
             print(title, figures[title], flush=True)
     figures["ns a cell and step"] = {x: nanoseconds_a_cell_and_step(x) for x in (0.5, 1, 2)}
     print(figures["ns a cell and step"])
