@@ -1,10 +1,11 @@
 # /// script
-# requires-python = ">=3.14"
+# requires-python = "==3.14.*"
 # dependencies = ["rejax==0.1.3"]
 # ///
 """rejax's Double DQN on a table of rewards. `sweep_speed` runs this, and reads its JSON.
 
-It has its own environment, because gymnax needs an older JAX than jaxfoil does.
+It has its own environment, because gymnax needs an older JAX than jaxfoil does, and dm-tree has
+no wheel for Python 3.15.
 """
 
 import json
