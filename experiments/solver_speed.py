@@ -45,7 +45,8 @@ def main() -> None:
     figures = {}
     with TemporaryDirectory() as folder:
         for title, command in COMMANDS.items():
-            figures[title] = measured(Path(folder), *command, may_fail="cycles" in title)
+            never_settles = "solver.tolerance=0" in command
+            figures[title] = measured(Path(folder), *command, may_fail=never_settles)
             print(title, figures[title], flush=True)
     figures["ns a cell and step"] = {x: nanoseconds_a_cell_and_step(x) for x in (0.5, 1, 2)}
     print(figures["ns a cell and step"])
