@@ -87,5 +87,5 @@ def _distance_to_polygon(
     return distance
 
 
-def _components(z: Complex[np.ndarray, "*shape"]) -> Float[Array, "2 *shape"]:
+def _components(z: Complex[np.ndarray, "*shape"]) -> Float[Array, "2 *shape"]:  # noqa: F821
     return device_put(np.stack([z.real, z.imag]))
